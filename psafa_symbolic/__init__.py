@@ -1,0 +1,1 @@
+"""Exact, symbolic and asymptotic analysis of learning automata."""

@@ -1,0 +1,1 @@
+"""Number systems that formulas are evaluated in: exact fields and balls."""

@@ -1,0 +1,161 @@
+"""The field of rational functions in whatever atoms turn up: symbols, θ_d, Γ(1/4), √2.
+
+SymPy expressions go in and come out at the edges; the work in between is FLINT's.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import sympy as sp
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+from .evaluator import Evaluator
+from .long_numbers import to_rational
+from .ratio import Element, Ratio, coprime_quotient, quotient
+
+_FACTORED_TERMS = 60
+
+
+class Field:
+    """Atoms are taken to be algebraically independent, so an element is zero only if it is so formally."""
+
+    def __init__(self) -> None:
+        self.atoms: list[sp.Expr] = []
+        self._positions: dict[sp.Expr, int] = {}
+        self.context = fmpq_mpoly_ctx.get(("x", 4))
+
+    def __call__(self, expr: sp.Basic) -> Element:
+        return FieldEvaluator(self)(expr)
+
+    def given(self, values: Mapping[sp.Basic, Element]) -> "FieldEvaluator":
+        return FieldEvaluator(self, values)
+
+    def atom(self, expr: sp.Expr) -> Ratio:
+        if expr not in self._positions:
+            if len(self.atoms) == self.context.nvars():
+                self.context = fmpq_mpoly_ctx.get(("x", 2 * len(self.atoms)))
+            self._positions[expr] = len(self.atoms)
+            self.atoms.append(expr)
+        return Ratio(self, self.context.gen(self._positions[expr]), self.context.constant(1))
+
+    def parts(self, element: Element) -> tuple[fmpq_mpoly, fmpq_mpoly]:
+        if isinstance(element, Ratio):
+            return element.parts
+        return self.context.constant(element), self.context.constant(1)
+
+    def element(self, polynomial: fmpq_mpoly) -> Element:
+        return coprime_quotient(self, polynomial, self.context.constant(1))
+
+    def numerator(self, element: Element) -> Element:
+        return self.element(self.parts(element)[0])
+
+    def denominator(self, element: Element) -> Element:
+        return self.element(self.parts(element)[1])
+
+    def common_denominator(self, elements: Iterable[Element]) -> Element:
+        common: Element = fmpq(1)
+        for element in elements:
+            common = common * self.denominator(element * common)
+        return common
+
+    def atoms_of(self, *elements: Element) -> list[sp.Expr]:
+        degrees = [part.degrees() for each in elements if isinstance(each, Ratio) for part in each.parts]
+        return [atom for at, atom in enumerate(self.atoms) if any(row[at] > 0 for row in degrees)]
+
+    def depends(self, element: Element, symbol: sp.Symbol) -> bool:
+        return any(atom.has(symbol) for atom in self.atoms_of(element))
+
+    def is_rational_in(self, element: Element, symbol: sp.Symbol) -> bool:
+        return all(atom == symbol or not atom.has(symbol) for atom in self.atoms_of(element))
+
+    def coefficients(self, element: Element, atom: sp.Expr) -> list[Element]:
+        """Coefficients, constant first, of an element that is a polynomial in `atom`; [] for zero."""
+        if atom not in self.atoms_of(element):
+            return [] if element == 0 else [element]
+        numerator, denominator = element.parts
+        at = self._positions[atom]
+        groups: dict[int, dict[tuple[int, ...], fmpq]] = defaultdict(dict)
+        for powers, coefficient in numerator.terms():
+            groups[int(powers[at])][(*powers[:at], 0, *powers[at + 1 :])] = coefficient
+        return [
+            quotient(self, self.context.from_dict(groups[power]), denominator)
+            for power in range(max(groups) + 1)
+        ]
+
+    def substitute(self, element: Element, atom: sp.Expr, value: Element) -> Element:
+        numerator, denominator = (
+            horner(self.coefficients(part, atom), value)
+            for part in (self.numerator(element), self.denominator(element))
+        )
+        return numerator / denominator
+
+    def factors(self, element: Element) -> tuple[fmpq, list[tuple[Element, int]]]:
+        """A rational constant and irreducible factors; those of the denominator have negative powers."""
+        (upper, above), (lower, below) = (part.factor() for part in self.parts(element))
+        signed = [*above, *((factor, -power) for factor, power in below)]
+        return upper / lower, [(self.element(factor), int(power)) for factor, power in signed]
+
+    def expr(self, element: Element) -> sp.Expr:
+        """As SymPy, factored where that is short enough to read."""
+        if not isinstance(element, Ratio):
+            return to_rational(element)
+        if max(map(len, element.parts)) > _FACTORED_TERMS:
+            numerator, denominator = element.parts
+            scale = _content(numerator) / _content(denominator)
+            factors = [(numerator / _content(numerator), 1), (denominator / _content(denominator), -1)]
+        else:
+            scale, found = self.factors(element)
+            factors = [(factor.parts[0], power) for factor, power in found]
+        pieces = []
+        for factor, power in factors:
+            if _reads_better_negated(factor):
+                factor, scale = -factor, scale * (-1) ** (power % 2)
+            pieces.append(polynomial_expr(factor, self.atoms) ** power)
+        return sp.Mul(to_rational(scale), *pieces)
+
+
+class FieldEvaluator(Evaluator):
+    def __init__(self, field: Field, values: Mapping[sp.Basic, Element] | None = None) -> None:
+        super().__init__(values)
+        self.field = field
+
+    def other(self, expr: sp.Basic) -> Element:
+        bound = {key: self.field.expr(value) for key, value in self.values.items() if expr.has(key)}
+        if bound:
+            return self.field(expr.xreplace(bound))
+        if expr.has(sp.zoo, sp.nan):
+            raise ZeroDivisionError
+        return self.field.atom(expr)
+
+
+def horner(coefficients: Sequence[Any], value: Any) -> Any:
+    total: Any = fmpq(0) if not coefficients else coefficients[-1]
+    for coefficient in coefficients[-2::-1]:
+        total = total * value + coefficient
+    return total
+
+
+def polynomial_expr(polynomial: fmpq_mpoly, atoms: Sequence[sp.Expr]) -> sp.Expr:
+    terms = []
+    for powers, coefficient in polynomial.terms():
+        monomial = sp.Mul(*(atom ** int(power) for atom, power in zip(atoms, powers, strict=False) if power))
+        number = to_rational(coefficient)
+        if monomial.is_Symbol or (monomial.is_Pow and monomial.base.is_Symbol):
+            # Already canonical, and several times faster than letting Mul find that out.
+            terms.append(monomial if number == 1 else sp.Mul._from_args((number, monomial), True))
+        else:
+            terms.append(number * monomial)
+    return sp.Add(*terms)
+
+
+def _content(polynomial: fmpq_mpoly) -> fmpq:
+    content = fmpq(0)
+    for coefficient in polynomial.coeffs():
+        content = content.gcd(coefficient)
+    return content
+
+
+def _reads_better_negated(polynomial: fmpq_mpoly) -> bool:
+    """Prefer 1 - 2c to 2c - 1, since penalties are small, but D - 1 is left to the printer."""
+    return bool(polynomial.coeffs()[-1] < 0)

@@ -1,0 +1,94 @@
+"""Reduced quotients of FLINT polynomials, which mix freely with `fmpq`."""
+
+from typing import Any, Protocol
+
+from flint import fmpq, fmpq_mpoly, fmpz
+
+Element = Any  # an fmpq or a Ratio
+_NUMBERS = (int, fmpz, fmpq)
+
+
+class HasContext(Protocol):
+    context: Any
+
+
+class Ratio:
+    """A rational function that is not constant; constant results collapse to `fmpq`."""
+
+    __slots__ = ("_denominator", "_numerator", "field")
+
+    def __init__(self, field: HasContext, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> None:
+        self.field, self._numerator, self._denominator = field, numerator, denominator
+
+    @property
+    def parts(self) -> tuple[fmpq_mpoly, fmpq_mpoly]:
+        """Numerator and monic denominator, in the field's current context, which grows with its atoms."""
+        context = self.field.context
+        if self._numerator.context() is not context:
+            self._numerator = self._numerator.project_to_context(context)
+            self._denominator = self._denominator.project_to_context(context)
+        return self._numerator, self._denominator
+
+    def __add__(self, other: Element) -> Element:
+        a, b = self.parts
+        if isinstance(other, _NUMBERS):
+            return Ratio(self.field, a + b * other, b)
+        if not isinstance(other, Ratio):
+            return NotImplemented
+        c, e = other.parts
+        if b == e:
+            return quotient(self.field, a + c, b)
+        shared = b.gcd(e)
+        b, e = b / shared, e / shared
+        numerator = a * e + c * b
+        common = numerator.gcd(shared)
+        return coprime_quotient(self.field, numerator / common, b * e * (shared / common))
+
+    def __mul__(self, other: Element) -> Element:
+        a, b = self.parts
+        if isinstance(other, _NUMBERS):
+            return Ratio(self.field, a * other, b) if other != 0 else fmpq(0)
+        if not isinstance(other, Ratio):
+            return NotImplemented
+        c, e = other.parts
+        left, right = a.gcd(e), c.gcd(b)
+        return coprime_quotient(self.field, (a / left) * (c / right), (b / right) * (e / left))
+
+    def __pow__(self, exponent: int) -> Element:
+        a, b = self.parts if exponent >= 0 else self.parts[::-1]
+        return coprime_quotient(self.field, a ** abs(exponent), b ** abs(exponent))
+
+    def __neg__(self) -> Element:
+        return self * -1
+
+    def __sub__(self, other: Element) -> Element:
+        return self + -other
+
+    def __rsub__(self, other: Element) -> Element:
+        return -self + other
+
+    def __truediv__(self, other: Element) -> Element:
+        return self * (fmpq(other) if isinstance(other, _NUMBERS) else other) ** -1
+
+    def __rtruediv__(self, other: Element) -> Element:
+        return self**-1 * other
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ratio) and self.parts == other.parts
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+def coprime_quotient(field: HasContext, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> Element:
+    if numerator.is_zero():
+        return fmpq(0)
+    lead = denominator.leading_coefficient()
+    if numerator.is_constant() and denominator.is_constant():
+        return numerator.leading_coefficient() / lead
+    return Ratio(field, numerator / lead, denominator / lead)
+
+
+def quotient(field: HasContext, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> Element:
+    common = numerator.gcd(denominator)
+    return coprime_quotient(field, numerator / common, denominator / common)

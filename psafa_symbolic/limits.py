@@ -1,0 +1,35 @@
+"""The documented limits (docs/methods.md). Past them a request is refused before any work starts."""
+
+from .errors import LimitExceeded
+
+DEPTH = 10**100
+DIGITS = 2_000
+TERMS = 20
+ACTIONS = 10_000
+EXACT_BITS = 4 * 10**7
+SYMBOLIC_DEPTH = 2_000
+NESTED_DEPTH = 60
+POLYNOMIAL_TERMS = 200_000
+SYMBOLIC_STATES = 48
+EXACT_STATES = 4_000
+LISTED_STATES = 10**6
+DENSE_STATES = 1_000
+SPARSE_STATES = 4 * 10**6
+STEPPED_DEPTH = 10**7
+SCANNED_DEPTH = 1_000
+SPECTRUM_STATES = 200
+EXPANDED_PENALTIES = 8
+LEARNING_WORK = 10**10
+SIMULATED_STEPS = 10**12
+
+
+def require(amount: float, limit: int, what: str, remedy: str) -> None:
+    """Refuse when `amount`, a count of `what`, is above `limit`."""
+    if amount > limit:
+        raise LimitExceeded(f"{what}: {_short(amount)} is past the limit of {_short(limit)}; {remedy}")
+
+
+def _short(amount: float) -> str:
+    if amount < 10**12:
+        return f"{int(amount):,}"
+    return f"{amount:.3g}" if amount < 10**300 else "more than 1e+300"

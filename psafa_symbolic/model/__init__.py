@@ -1,0 +1,1 @@
+"""What is analysed: rules, schedules and environments, as data."""

@@ -1,0 +1,114 @@
+"""Environments: penalty probabilities that stay fixed, or change as a Markov chain."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+
+from .. import limits
+from ..errors import InvalidInput
+from ..reading.values import is_sequence, read_count, read_matrix, read_probability
+
+Penalties = tuple[sp.Expr, ...]
+_OUTSIDE_BRACKETS = r"(?![^()]*\))"
+
+
+@dataclass(frozen=True)
+class Environment:
+    """One penalty vector a phase. The phase moves by `transitions` after each step of the automaton."""
+
+    phases: tuple[Penalties, ...]
+    transitions: tuple[tuple[sp.Expr, ...], ...] = ((sp.S.One,),)
+
+    @property
+    def actions(self) -> int:
+        return len(self.phases[0])
+
+    @property
+    def is_stationary(self) -> bool:
+        return len(self.phases) == 1
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return {s for row in (*self.phases, *self.transitions) for x in row for s in x.free_symbols}
+
+    def __repr__(self) -> str:
+        if self.is_stationary:
+            return f"c = {self.phases[0]}"
+        return f"c switching among {list(self.phases)} by {[list(row) for row in self.transitions]}"
+
+
+def penalties(r: int) -> tuple[sp.Symbol, ...]:
+    """The symbols c_1, ..., c_r."""
+    count = read_count(r, "the number of actions")
+    limits.require(count, limits.ACTIONS, "actions", "group the actions that share a penalty")
+    return tuple(sp.Symbol(f"c_{i}", positive=True) for i in range(1, count + 1))
+
+
+def switching(c: Any, delta: Any) -> Environment:
+    """An environment that changes.
+
+    Parameters
+    ----------
+    c
+        One penalty vector, whose entries then move round the actions (two penalties swap), or a list of
+        penalty vectors.
+    delta
+        The probability of moving on to the next vector after each step, or a whole transition matrix.
+    """
+    rows = list(c) if is_sequence(c) else []
+    if rows and all(is_sequence(row) for row in rows):
+        phases = tuple(read_penalties(row) for row in rows)
+    else:
+        first = read_penalties(rows or c)
+        phases = tuple(first[-shift:] + first[:-shift] for shift in range(len(first)))
+    if len({len(phase) for phase in phases}) != 1:
+        raise InvalidInput("every penalty vector must have the same number of actions")
+    count = len(phases)
+    if is_sequence(delta):
+        matrix = read_matrix(delta, "the environment's transition matrix")
+        if (len(matrix), len(matrix[0])) != (count, count):
+            raise InvalidInput(f"{count} penalty vectors need a {count} by {count} transition matrix")
+    else:
+        rate = read_probability(delta, "the rate of change δ")
+        matrix = [
+            [(1 - rate) * int(i == j) + rate * int(j == (i + 1) % count) for j in range(count)]
+            for i in range(count)
+        ]
+    return Environment(phases, tuple(map(tuple, matrix)))
+
+
+def read_environment(c: Any) -> Environment:
+    return c if isinstance(c, Environment) else Environment((read_penalties(c),))
+
+
+def read_penalties(c: Any) -> Penalties:
+    """A stationary environment's penalties, one an action."""
+    if isinstance(c, Environment):
+        if not c.is_stationary:
+            raise InvalidInput("this question needs a stationary environment; give the penalties alone")
+        return c.phases[0]
+    entries = _split(c) if isinstance(c, str) else list(c) if is_sequence(c) else [c]
+    if not entries:
+        raise InvalidInput(f"c = {c!r} holds no penalty; give one probability for each action")
+    limits.require(len(entries), limits.ACTIONS, "actions", "group the actions that share a penalty")
+    return tuple(read_probability(entry, "a penalty probability") for entry in entries)
+
+
+def _split(text: str) -> list[str]:
+    """Split a typed list such as "0.2, 0.6", "(1/5 3/5)" or "20% 60%"."""
+    text = text.strip()
+    if re.fullmatch(r"\[.*\]|\([^()]*\)", text):
+        text = text[1:-1]
+    # Only a comma list that holds nothing but 0s and 1s can be meant as whole numbers.
+    words = re.findall(r"(?<![\w./,])[0-9]+,[0-9]+(?![\w./])", text)
+    commas = [word for word in words if not re.fullmatch("[01],[01]", word) or re.search(r"[\s;]", text)]
+    if commas:
+        raise InvalidInput(
+            f"{commas[0]!r} looks like a number with a decimal comma; write it with a point, "
+            f"as {commas[0].replace(',', '.')}, and put a space between penalties"
+        )
+    tight = re.sub(r"\s*([*/^+])\s*|\s+(-)\s+|\s+(%)", lambda match: match[match.lastindex or 0], text)
+    entries = re.split(rf"(?:\s*[,;]\s*|\s+){_OUTSIDE_BRACKETS}", tight.strip().rstrip(",;"))
+    return [] if entries == [""] else entries

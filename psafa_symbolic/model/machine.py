@@ -1,0 +1,54 @@
+"""An automaton at one depth and number of actions: its states and every move between them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import sympy as sp
+from numpy.typing import NDArray
+
+from .schedule import Schedule
+
+Indices = NDArray[np.int64]
+Label = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Arcs:
+    """Moves that share one formula: that of taking `actions` in `sources` and then, given the response,
+    going to `targets`. The formula is in d, D and theta[d], with d read from `levels`."""
+
+    sources: Indices
+    actions: Indices
+    targets: Indices
+    penalised: bool
+    probability: sp.Expr
+    levels: Indices
+
+
+@dataclass(frozen=True)
+class Machine:
+    size: int
+    actions: int
+    arcs: tuple[Arcs, ...]
+    label: Callable[[int], Label]
+    starts: tuple[int, ...]
+    depth: int = 1
+    schedule: Schedule = field(default_factory=Schedule)
+
+
+def arcs_from(moves: list[tuple[int, int, int, bool, sp.Expr]]) -> tuple[Arcs, ...]:
+    """Bundle single moves (source, action, target, penalised, probability) by their probability."""
+    groups: dict[tuple[bool, sp.Expr], list[tuple[int, int, int]]] = {}
+    for source, action, target, penalised, probability in moves:
+        if probability != 0:
+            groups.setdefault((penalised, probability), []).append((source, action, target))
+    bundles = []
+    for (penalised, probability), members in groups.items():
+        sources, actions, targets = np.array(members, dtype=np.int64).T
+        bundles.append(Arcs(sources, actions, targets, penalised, probability, np.ones_like(sources)))
+    return tuple(bundles)
+
+
+def state_name(label: Label) -> str:
+    return f"({', '.join(map(str, label))})"

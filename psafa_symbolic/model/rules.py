@@ -1,0 +1,155 @@
+"""Rules by depth: every action has one branch of D states, and all branches follow the same rules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+import numpy as np
+import sympy as sp
+
+from .. import limits
+from ..errors import InvalidInput
+from ..reading.values import read_in_depth
+from ..symbols import D, d, theta
+from .machine import Arcs, Indices, Label, Machine
+from .schedule import Schedule
+from .validity import at_depth, require_probabilities, require_probability
+
+Entry = Literal["first", "last", "neutral"]
+Moves = tuple[tuple[sp.Expr, sp.Expr], ...]
+SWITCH = sp.S.Zero
+TARGETS = {"up": d + 1, "stay": d, "down": d - 1, "first": sp.S.One, "last": D, "switch": SWITCH}
+_DEPTHS_SEARCHED = 1_000
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Pairs of (target depth, probability) on each response.
+
+    A target above D is D, and one below 1 leaves the branch. `entry` says where that leads: to the first or
+    the last depth of the next branch, or to one neutral state, which picks an action uniformly and then
+    follows the rules as depth 0.
+    """
+
+    reward: Moves
+    penalty: Moves
+    entry: Entry = "first"
+    schedule: Schedule = field(default_factory=Schedule)
+
+    @classmethod
+    def read(cls, reward: Any, penalty: Any, entry: Entry, schedule: Schedule) -> "Rules":
+        if entry not in get_args(Entry):
+            raise InvalidInput(f"entry must be one of {', '.join(get_args(Entry))}, not {entry!r}")
+        rules = cls(_read_moves(reward, "reward"), _read_moves(penalty, "penalty"), entry, schedule)
+        for response, moves in rules.responses():
+            _require_total_of_one(schedule.inner(sp.Add(*(p for _, p in moves))), response)
+            if entry == "neutral" and any(p.has(d, theta) or t not in (d - 1, d, d + 1) for t, p in moves):
+                raise InvalidInput("a neutral state needs fixed probabilities of going up, down or staying")
+        return rules
+
+    def responses(self) -> tuple[tuple[str, Moves], ...]:
+        return ("reward", self.reward), ("penalty", self.penalty)
+
+    @property
+    def uses_schedule(self) -> bool:
+        return any(probability.has(theta[d]) for _, probability in self.reward + self.penalty)
+
+    @property
+    def parameters(self) -> set[sp.Basic]:
+        """The symbols, other than d and D, that the probabilities depend on."""
+        schedule = self.schedule
+        formulas = [p.xreplace({theta[d]: sp.Dummy()}) for _, p in self.reward + self.penalty]
+        found = {s for formula in formulas for s in formula.free_symbols if not s.is_Dummy}
+        if self.uses_schedule:
+            values = [schedule.formula] if schedule.listed is None else list(schedule.listed)
+            found.update(s for value in (*values, schedule.last or sp.S.One) for s in value.free_symbols)
+        return found - {d, D}
+
+    def validate(self, depth: int | None) -> None:
+        """Name the first depth, up to `depth` or of all for None, where a probability is not one."""
+        schedule = self.schedule
+        checks = [("θ", theta[d])] if self.uses_schedule else []
+        if checks:
+            schedule.require_depth(depth)
+        for response, moves in self.responses():
+            checks += [(f"the probability of {_name(t)} on a {response}", p) for t, p in moves]
+        for what, formula in checks:
+            inner = at_depth(schedule.inner(formula), depth)
+            require_probabilities(inner, what, None if depth is None else depth - 1)
+            if depth is None:
+                require_probabilities(schedule.final(formula).xreplace({D: d}), what, None)
+                continue
+            if schedule.listed is not None and formula.has(theta[d]):
+                for k, value in enumerate(schedule.listed[: depth - 1], start=1):
+                    require_probability(inner.xreplace({theta[d]: value, d: sp.Integer(k)}), what, k)
+            require_probability(at_depth(schedule.final(formula, depth), depth), what, depth)
+
+    def targets(self, target: sp.Expr, depth: int) -> Indices:
+        """Where `target` leads from each of the depths 1..D; 0 is out of the branch."""
+        levels = np.arange(1, depth + 1)
+        slope = target.coeff(d) if target.has(d) else sp.S.Zero
+        rest = at_depth(target - slope * d, depth)
+        if slope.is_Integer and rest.is_Integer:
+            return np.clip(int(slope) * levels + int(rest), 0, depth)
+        values = [target.xreplace({d: sp.Integer(k), D: sp.Integer(depth)}) for k in levels]
+        for k, value in enumerate(values, start=1):
+            if not value.is_Integer:
+                raise InvalidInput(f"the target {target} is {value} at depth {k}; it must be a whole number")
+        return np.array([min(max(int(value), 0), depth) for value in values])
+
+    def size(self, actions: int, depth: int) -> int:
+        return actions * depth + (self.entry == "neutral")
+
+    def machine(self, actions: int, depth: int) -> Machine:
+        size = self.size(actions, depth)
+        limits.require(size, limits.SPARSE_STATES, "states of a whole chain", "use a smaller depth")
+        branch = np.repeat(np.arange(actions), depth)
+        levels = np.tile(np.arange(1, depth + 1), actions)
+        neutral = actions * depth
+        entries = np.arange(actions) * depth + (depth - 1 if self.entry == "last" else 0)
+        exits = np.full_like(branch, neutral) if self.entry == "neutral" else entries[(branch + 1) % actions]
+        arcs = []
+        for response, moves in self.responses():
+            penalised = response == "penalty"
+            for target, probability in moves:
+                inside = np.tile(self.targets(target, depth), actions)
+                targets = np.where(inside > 0, branch * depth + inside - 1, exits)
+                arcs.append(Arcs(np.arange(neutral), branch, targets, penalised, probability, levels))
+                if self.entry == "neutral":
+                    hub, each = np.full(actions, neutral), np.arange(actions)
+                    targets = entries if target == d + 1 else hub
+                    arcs.append(Arcs(hub, each, targets, penalised, probability / actions, np.ones_like(hub)))
+
+        def label(state: int) -> Label:
+            return (0, 0) if state == neutral else (state // depth + 1, state % depth + 1)
+
+        starts = (neutral,) if self.entry == "neutral" else tuple(range(0, neutral, depth))
+        schedule = self.schedule if self.uses_schedule else Schedule()
+        return Machine(size, actions, tuple(arcs), label, starts, depth, schedule)
+
+
+def _name(target: sp.Expr) -> str:
+    return next((repr(name) for name, known in TARGETS.items() if known == target), f"going to {target}")
+
+
+def _read_moves(moves: Any, response: str) -> Moves:
+    merged: dict[sp.Expr, sp.Expr] = {}
+    for key, value in (moves if isinstance(moves, Mapping) else {moves: 1}).items():
+        word = key.strip().lower() if isinstance(key, str) else None
+        target = TARGETS[word] if word in TARGETS else read_in_depth(key, f"a target on a {response}")
+        if target.free_symbols - {d, D}:
+            raise InvalidInput(f"the move {key!r} is none of {', '.join(TARGETS)}, nor a depth in d and D")
+        merged[target] = merged.get(target, 0) + read_in_depth(value, f"the probability of {key!r}")
+    return tuple((target, probability) for target, probability in merged.items() if probability != 0)
+
+
+def _require_total_of_one(total: sp.Expr, response: str) -> None:
+    if sp.expand(total) == 1 or sp.simplify(total) == 1:
+        return
+    for depth in range(1, _DEPTHS_SEARCHED):
+        value = sp.simplify(total.xreplace({d: sp.Integer(depth)}))
+        if value != 1:
+            raise InvalidInput(
+                f"in the state at depth {depth}, the probabilities on a {response} sum to {value}, not 1"
+            )
+    raise InvalidInput(f"the probabilities on a {response} sum to {total}, which could not be shown to be 1")

@@ -1,0 +1,57 @@
+"""The switching probabilities θ_d."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+
+from ..errors import InvalidInput
+from ..reading.values import is_sequence, read_in_depth
+from ..symbols import D, d, theta
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """θ_d as a formula in d and D, or as a list; `last`, if set, stands for θ_D."""
+
+    formula: sp.Expr = theta[d]
+    listed: tuple[sp.Expr, ...] | None = None
+    last: sp.Expr | None = None
+
+    @classmethod
+    def read(cls, value: Any, last: Any = None) -> "Schedule":
+        final = None if last is None else read_in_depth(last, "θ_D").xreplace({d: D})
+        if value is theta or (isinstance(value, sp.IndexedBase) and value.name == "theta"):
+            value = theta[d]
+        if not is_sequence(value):
+            return cls(read_in_depth(value, "θ"), last=final)
+        listed = (
+            read_in_depth(entry, f"θ at depth {k}").xreplace({d: sp.Integer(k)})
+            for k, entry in enumerate(value, 1)
+        )
+        return cls(listed=tuple(listed), last=final)
+
+    def inner(self, expr: sp.Expr) -> sp.Expr:
+        """`expr`, written in theta[d], below the last depth. A listed θ stays as theta[d]."""
+        return expr.xreplace({theta[d]: self.formula})
+
+    def final(self, expr: sp.Expr, depth: int | None = None) -> sp.Expr:
+        """`expr` at d = D. A listed θ needs the depth."""
+        last = self.formula if self.last is None else self.last
+        if self.last is None and self.listed is not None and depth is not None:
+            last = self.listed[depth - 1]
+        return expr.xreplace({theta[d]: last}).xreplace({d: D})
+
+    def require_depth(self, depth: int | None) -> None:
+        """A list must reach the depth; None stands for every depth."""
+        if self.listed is None:
+            return
+        if depth is None or len(self.listed) < depth - (self.last is not None):
+            raise InvalidInput(
+                f"θ lists {len(self.listed)} values, so depth {len(self.listed) + 1} has none; "
+                "give a longer list, or a formula in d"
+            )
+
+    def __str__(self) -> str:
+        body = str(self.formula) if self.listed is None else f"a list of {len(self.listed)}"
+        return body if self.last is None else f"{body}, θ_D = {self.last}"

@@ -1,0 +1,127 @@
+"""Automata that are not made of like branches: given by matrices, or built state by state."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import sympy as sp
+
+from .. import limits
+from ..errors import InvalidInput
+from ..reading.values import is_sequence, read_count, read_matrix
+from .machine import Machine, arcs_from
+
+Rows = tuple[tuple[tuple[int, sp.Expr], ...], ...]  # for each state, its (column, probability) pairs
+
+
+def _numbered(state: int) -> tuple[int]:
+    return (state + 1,)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A finite automaton. `reward` and `penalty` hold one matrix for each action; `choices` is the action map."""
+
+    reward: tuple[Rows, ...]
+    penalty: tuple[Rows, ...]
+    choices: Rows
+
+    @classmethod
+    def read(cls, reward: Any, penalty: Any, actions: Any) -> "Table":
+        entries = actions.tolist() if isinstance(actions, sp.MatrixBase) else actions
+        if not is_sequence(entries) or len(entries) == 0:
+            raise InvalidInput("actions must list, for each state, its action or its action probabilities")
+        if all(is_sequence(entry) for entry in entries):
+            matrix = read_matrix(entries, "the action map")
+            choices, count = _sparse(matrix), len(matrix[0])
+        else:
+            numbers = [read_count(entry, "an action (they are numbered from 1)") for entry in entries]
+            choices, count = tuple(((n - 1, sp.S.One),) for n in numbers), max(numbers)
+        size = len(choices)
+        return cls(
+            _by_action(reward, "reward", count, size), _by_action(penalty, "penalty", count, size), choices
+        )
+
+    @property
+    def parameters(self) -> set[sp.Basic]:
+        tables = (*self.reward, *self.penalty, self.choices)
+        return {s for rows in tables for row in rows for _, p in row for s in p.free_symbols}
+
+    def validate(self, depth: int | None) -> None:
+        """Everything was checked on reading, and nothing depends on the depth."""
+
+    def size(self, actions: int, depth: int) -> int:
+        return len(self.choices)
+
+    def machine(self, actions: int, depth: int) -> Machine:
+        if actions != len(self.reward):
+            raise InvalidInput(
+                f"this automaton has {len(self.reward)} actions, but {actions} penalties were given"
+            )
+        moves = [
+            (state, action, target, penalised, chosen * probability)
+            for state, row in enumerate(self.choices)
+            for action, chosen in row
+            for penalised, matrices in ((False, self.reward), (True, self.penalty))
+            for target, probability in matrices[action][state]
+        ]
+        return Machine(len(self.choices), actions, arcs_from(moves), _numbered, (0,))
+
+
+@dataclass(frozen=True)
+class Counter:
+    """Cover and Hellman's idea: a line of 2D states that counts evidence between two actions.
+
+    Inner states toss a coin for the action. The two end states keep to theirs, and act as an inner state
+    only with probability `leave`.
+    """
+
+    leave: sp.Expr
+    counts: Literal["penalties", "rewards"]
+
+    @property
+    def parameters(self) -> set[sp.Basic]:
+        return set(self.leave.free_symbols)
+
+    def validate(self, depth: int | None) -> None:
+        """`leave` was checked on reading."""
+
+    def size(self, actions: int, depth: int) -> int:
+        return 2 * depth
+
+    def machine(self, actions: int, depth: int) -> Machine:
+        if actions != 2:
+            raise InvalidInput(f"the Cover-Hellman counter has 2 actions, but {actions} penalties were given")
+        size, on_penalty = 2 * depth, self.counts == "penalties"
+        limits.require(size, limits.LISTED_STATES, "states of a counter", "use a smaller depth")
+        moves = []
+        for state in range(size):
+            own = {0: 0, size - 1: 1}.get(state)
+            for action in (0, 1):
+                # A penalty speaks against the action and a reward for it; action 1 has the low end.
+                target = min(max(state + (1 if (action == 0) == on_penalty else -1), 0), size - 1)
+                counted = sp.S.Half if own is None else self.leave / 2
+                kept = 1 - self.leave if own == action else sp.S.Zero
+                moves += [
+                    (state, action, target, on_penalty, counted),
+                    (state, action, state, on_penalty, kept),
+                    (state, action, state, not on_penalty, counted + kept),
+                ]
+        return Machine(size, 2, arcs_from(moves), _numbered, (depth - 1, depth))
+
+
+def _sparse(matrix: list[list[sp.Expr]]) -> Rows:
+    return tuple(tuple((at, entry) for at, entry in enumerate(row) if entry != 0) for row in matrix)
+
+
+def _by_action(value: Any, response: str, actions: int, size: int) -> tuple[Rows, ...]:
+    """One matrix for all actions, or a dict of them by action."""
+    given = value if isinstance(value, dict) else {None: value}
+    if isinstance(value, dict) and set(value) != set(range(1, actions + 1)):
+        raise InvalidInput(f"the {response} matrices must be keyed by the actions 1 to {actions}")
+    matrices = {}
+    for action, entry in given.items():
+        matrix = read_matrix(entry, f"the {response} matrix")
+        if (len(matrix), len(matrix[0])) != (size, size):
+            raise InvalidInput(f"the {response} matrix must be {size} by {size}, as there are {size} states")
+        matrices[action] = _sparse(matrix)
+    return tuple(matrices.get(action) or matrices[None] for action in range(1, actions + 1))

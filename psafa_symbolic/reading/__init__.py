@@ -1,0 +1,1 @@
+"""Reading what users type or pass: numbers, expressions, depths. Nothing here runs their text."""
