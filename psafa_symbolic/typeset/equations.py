@@ -1,0 +1,114 @@
+"""Equations and cases as displays that fit the line, and the definitions that follow them."""
+
+from collections.abc import Sequence
+
+import sympy as sp
+
+from .blocks import Cases, Equation
+from .lines import Lines
+from .matrices import matrix_pieces
+from .nodes import Choice, Node
+from .section import Display, Piece, Prose, Section
+from .widths import math_width
+
+_RELATIONS = {"=": "=", "~": r"\sim", "->": r"\to"}
+_INDENT = 20.0  # a \qquad
+_MARGIN = 50.0  # for an indent and a sign, or for a short left side
+_MOST_CASES = 12
+
+Condition = tuple[str | Node, ...]
+
+
+def equation_pieces(section: Section, block: Equation | Cases) -> list[Piece]:
+    """The equation, then the definitions that it needs."""
+    section.abbreviations.notice(block)
+    left = ""
+    if block.left is not None:
+        left = section.names.whole(section.node(block.left), section.width - _MARGIN).latex
+    if isinstance(block, Cases):
+        rows = [(section.node(value), section.parts(condition)) for value, condition in block.rows]
+        return _cases(section, left, "=", rows, block.tag) + where(section)
+    relation = _RELATIONS[block.relation] if left or block.relation != "=" else ""
+    condition = section.parts(block.condition) if block.condition is not None else ()
+    if isinstance(block.right, sp.MatrixBase):
+        pieces = matrix_pieces(section, f"{left} {relation} ".lstrip(), block.right, block.tag)
+        return [*pieces, *([Prose(condition)] if condition else []), *where(section)]
+    return _statement(section, left, relation, section.node(block.right), condition, block.tag) + where(
+        section
+    )
+
+
+def where(section: Section, opening: str = "where") -> list[Piece]:
+    """The definitions of all that has been used and not yet defined."""
+    displays: list[Piece] = []
+    while pending := section.notation.recurrences.definitions(section.notation) + section.names.definitions():
+        for left, node in pending:
+            displays += _statement(section, left, "=", node, (), None)
+    short: list[str | Node] = []
+    definitions = section.abbreviations.definitions()
+    for at, (symbol, value) in enumerate(definitions):
+        joint = " " if at == 0 else " and " if at == len(definitions) - 1 and not displays else ", "
+        short += [joint, section.notation.node(sp.Eq(symbol, value, evaluate=False), slash=True)]
+    if not short and not displays:
+        return []
+    ending = [" and" if displays else "."] if short else []
+    return [Prose((opening, *short, *ending)), *_merged(displays)]
+
+
+def _merged(pieces: list[Piece]) -> list[Piece]:
+    runs: list[list[str] | Prose] = []
+    for piece in pieces:
+        if isinstance(piece, Prose):
+            runs.append(piece)
+        elif runs and isinstance(runs[-1], list):
+            runs[-1] += piece.lines
+        else:
+            runs.append(list(piece.lines))
+    return [run if isinstance(run, Prose) else Display(tuple(run)) for run in runs]
+
+
+def _statement(
+    section: Section, left: str, relation: str, right: Node, condition: Condition, tag: str | None
+) -> list[Piece]:
+    if isinstance(right, Choice):
+        cases = zip(right.children[::2], right.children[1::2], strict=True)
+        rows = [(value, (section.names.whole(when, section.width - _MARGIN),)) for value, when in cases]
+        return [*_cases(section, left, relation, rows, tag), *([Prose(condition)] if condition else [])]
+    joint = f" {relation} " if relation else ""
+    if _has_cases(right) or not right.fits(section.width - math_width(left + joint)):
+        right = section.names.shortened(right, section.width - _MARGIN)
+    lines = Lines(section.width - (3.0 if condition else 0.0), _INDENT)
+    lines.put(left)
+    lines.flow(right, joint, "{}" + joint)
+    words = section.as_math(condition)
+    displayed = math_width(words) <= section.width - _MARGIN
+    if condition and displayed:
+        lines.lines[-1] += ","
+        lines.put(words, r" \qquad ")
+    first, *rest = lines.lines
+    display = Display((first.strip(), *(rf"\qquad {line}" for line in rest)), tag)
+    return [display] if displayed else [display, Prose(condition)]
+
+
+def _has_cases(node: Node) -> bool:
+    return node.size < 5_000 and r"\begin{cases}" in node.latex
+
+
+def _cases(
+    section: Section, left: str, relation: str, rows: Sequence[tuple[Node, Condition]], tag: str | None
+) -> list[Piece]:
+    children = [x for value, condition in rows for x in (value, Node(section.as_math(condition)))]
+    together = Choice(children=children)
+    start = f"{left} {relation} ".lstrip()
+    if len(rows) <= _MOST_CASES and together.fits(section.width - math_width(start)):
+        return [Display((start + together.latex,), tag)]
+    stacked: list[Piece] = []
+    for value, condition in rows:
+        if isinstance(value, Choice):
+            value = section.names.whole(value, section.width - _MARGIN)
+        stacked += _statement(section, left, relation, value, condition, None)
+    merged = _merged(stacked)
+    last = max(at for at, piece in enumerate(merged) if isinstance(piece, Display))
+    return [
+        Display(x.lines, tag) if at == last and isinstance(x, Display) else x for at, x in enumerate(merged)
+    ]

@@ -1,0 +1,160 @@
+"""Blocks as LaTeX. A fragment needs only amsmath, amssymb, booktabs and graphicx."""
+
+from collections.abc import Iterator, Sequence
+
+from ..errors import InvalidInput
+from .blocks import Block, Blocks, Cases, Code, Equation, Figure, Heading, Paragraph, Table
+from .characters import escape
+from .equations import equation_pieces, where
+from .nodes import Node
+from .section import Display, Piece, Prose, Section
+from .survey import printing, sections
+from .tables import tabulars
+from .widths import LINE, math_width, text_width
+
+_HEADINGS = ("section", "subsection", "subsubsection", "paragraph")
+# TeX holds a whole display in memory, twice.
+_LINES_IN_A_DISPLAY = 200
+_LINES_KEPT_TOGETHER = 3
+_PICTURE_SIZE = r"width=\linewidth,height=0.45\textheight,keepaspectratio"
+_CODE_CHARACTER = 4.25  # at \footnotesize
+
+
+def to_latex(blocks: Blocks, *, columns: int = 1) -> str:
+    """A fragment for the body of a 10pt article with this many columns."""
+    width = _line_width(columns)
+    with printing():
+        out = []
+        for run in sections(blocks):
+            section = Section(run, width, web=False)
+            out += [_block(section, block) for block in run]
+    return "\n\n".join(filter(None, out))
+
+
+def latex_document(body: str, *, columns: int = 1, title: str | None = None) -> str:
+    """A whole document for pdflatex around `body`."""
+    _line_width(columns)
+    lines = [
+        r"\documentclass[twocolumn]{article}" if columns == 2 else r"\documentclass{article}",
+        r"\usepackage[T1]{fontenc}",
+        r"\usepackage{lmodern}",
+        rf"\usepackage[hmargin={'0.85in' if columns == 2 else '1.4in'},vmargin=1in]{{geometry}}",
+        r"\usepackage{amsmath,amssymb,booktabs,graphicx}",
+        *([r"\usepackage{tikz}"] if r"\begin{tikzpicture}" in body else []),
+        r"\raggedbottom",
+        *([rf"\title{{{escape(title)}}}", r"\author{}", r"\date{}"] if title else []),
+        r"\begin{document}",
+        *([r"\maketitle"] if title else []),
+        body,
+        r"\end{document}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _line_width(columns: int) -> float:
+    if columns not in LINE:
+        raise InvalidInput(f"columns must be 1 or 2, not {columns!r}")
+    return LINE[columns]
+
+
+def _block(section: Section, block: Block) -> str:
+    match block:
+        case Heading():
+            command = _HEADINGS[min(block.level, len(_HEADINGS)) - 1]
+            ragged = (
+                r"\raggedright " if 1.7 * text_width(block.text) > section.width and block.level < 4 else ""
+            )
+            return rf"\{command}*{{{ragged}{escape(block.text)}}}"
+        case Paragraph():
+            return _pieces(
+                section, [Prose(section.parts(block.parts), continues=False), *where(section, "Here")]
+            )
+        case Equation() | Cases():
+            return _pieces(section, equation_pieces(section, block))
+        case Table():
+            bodies = tabulars(section, block)
+            caption = [_caption(section, block.caption)] if block.caption else []
+            if bodies and caption:
+                bodies[0] = "\n".join([*caption, r"\nopagebreak\smallskip", bodies[0]])
+            tables = [f"\\begin{{center}}\n{body}\n\\end{{center}}" for body in bodies]
+            return "\n".join([*tables, _pieces(section, where(section, "Here"))]).strip()
+        case Figure():
+            # Not a float: the appendices are read in order.
+            picture = rf"\includegraphics[{_PICTURE_SIZE}]{{{block.stem}.pdf}}"
+            inside = [picture + r"\par\nopagebreak\smallskip", _caption(section, block.caption)]
+            figure = "\n".join([r"\begin{center}", *inside, r"\end{center}"])
+            return f"{figure}\n{_pieces(section, where(section, 'Here'))}".strip()
+        case Code():
+            return _code(block.source, section.width)
+
+
+def _caption(section: Section, caption: Paragraph) -> str:
+    return rf"{{\small {_running(section.parts(caption.parts), section.width)}\par}}"
+
+
+def _pieces(section: Section, pieces: Sequence[Piece]) -> str:
+    out: list[str] = []
+    for at, piece in enumerate(pieces):
+        if isinstance(piece, Display):
+            out += _displays(piece, section.width)
+            continue
+        text = _running(piece.parts, section.width)
+        if piece.continues and (at == 0 or isinstance(pieces[at - 1], Prose)):
+            text = rf"\par\noindent {text}"
+        if sum(text_width(x) if isinstance(x, str) else x.width for x in piece.parts) > section.width - 15:
+            # Formulas do not hyphenate, so a loose line must be allowed in place of an overfull one.
+            text = rf"{{\sloppy\emergencystretch=\linewidth {text}\par}}"
+        out.append(text)
+    return "\n".join(out)
+
+
+def _running(parts: Sequence[str | Node], width: float) -> str:
+    pieces = [
+        escape(x) if isinstance(x, str) else f"${_squeezed(x.latex, width, x.is_value)}$" for x in parts
+    ]
+    return "".join(pieces).replace("$$", "${}$")
+
+
+def _squeezed(line: str, width: float, unbreakable: bool = True) -> str:
+    """The last resort, for what can be neither broken nor named, such as a very long symbol."""
+    if unbreakable and math_width(line) > width + 8:
+        return rf"\resizebox{{{0.95 * width:.0f}pt}}{{!}}{{$\displaystyle {line}$}}"
+    return line
+
+
+def _displays(display: Display, width: float) -> Iterator[str]:
+    lines = [_squeezed(line, width) for line in display.lines]
+    tag = rf" \tag{{{escape(display.tag)}}}" if display.tag else ""
+    if len(lines) == 1:
+        yield f"\\begin{{equation*}}\n{lines[0]}{tag}\n\\end{{equation*}}" if tag else rf"\[ {lines[0]} \]"
+        return
+    lines[-1] += tag
+    for start in range(0, len(lines), _LINES_IN_A_DISPLAY):
+        body = " \\\\\n".join(f"& {line}" for line in lines[start : start + _LINES_IN_A_DISPLAY])
+        aligned = f"\\begin{{align*}}\n{body}\n\\end{{align*}}"
+        short = len(lines) <= _LINES_KEPT_TOGETHER
+        yield aligned if short else f"\\begingroup\\allowdisplaybreaks\n{aligned}\n\\endgroup"
+
+
+def _code(source: str, width: float) -> str:
+    """Typewriter text. A line too long for the page goes on, indented, after a hooked arrow."""
+    most = int(width / _CODE_CHARACTER) - 1
+    out = []
+    for line in source.strip("\n").expandtabs(4).splitlines():
+        opening, room = "", most
+        while len(line) > room:
+            cut = line.rfind(" ", room // 2, room) + 1 or room
+            out.append(opening + _typed(line[:cut]))
+            line, opening, room = line[cut:], r"\quad$\hookrightarrow$\ ", most - 6
+        out.append(opening + _typed(line))
+    body = "\\\\\n".join(rf"\mbox{{{line}}}" for line in out)
+    return f"\\begin{{flushleft}}\\footnotesize\\ttfamily\\frenchspacing\n{body}\n\\end{{flushleft}}"
+
+
+def _typed(line: str) -> str:
+    def one(character: str) -> str:
+        if character in '\\{}_^~#$%&<>|"`-':
+            return rf"{{\char{ord(character)}}}"
+        return {" ": "~", "'": r"\textquotesingle{}"}.get(character) or escape(character)
+
+    return "".join(map(one, line)).replace("$$", "${}$")

@@ -1,0 +1,88 @@
+"""The order and the signs that a mathematician would choose. SymPy's own order evaluates numbers to sort."""
+
+import sympy as sp
+
+from .survey import is_small
+
+Power = tuple[sp.Expr, sp.Expr]
+
+
+def _is_negative(term: sp.Expr) -> bool:
+    first = term.args[0] if term.is_Mul else term
+    return bool(first.is_Number and first.is_extended_negative)
+
+
+def _is_count(x: sp.Basic) -> bool:
+    return bool(x.is_Symbol and (x.is_integer or x.name in ("D", "d")))
+
+
+def _label(expr: sp.Basic, depth: int = 3) -> str:
+    if expr.is_Symbol:
+        return str(expr.name)
+    return " ".join(_label(x, depth - 1) for x in expr.args[:4]).strip() if depth else ""
+
+
+def _degree(factor: sp.Expr) -> float:
+    base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
+    if base.is_Atom and not base.is_Symbol and exponent.is_Number:
+        return 0.0 if factor.is_Number else 0.01
+    return float(exponent) if exponent.is_Rational else 1.0
+
+
+def ordered_terms(expr: sp.Add) -> list[sp.Expr]:
+    """Falling degree, but never a minus sign first: D - 1 and 1 - 2c."""
+    terms = sorted(expr.args, key=lambda term: (-sum(map(_degree, sp.Mul.make_args(term))), _label(term)))
+    first, last = terms[0], terms[-1]
+    one_plus = len(terms) == 2 and last == 1 and first.is_Symbol and not _is_count(first)
+    if one_plus or (_is_negative(first) and not _is_negative(last)):
+        return sorted(terms, key=lambda term: sum(map(_degree, sp.Mul.make_args(term))))
+    lead = next((at for at, term in enumerate(terms) if not _is_negative(term)), 0)
+    return [terms[lead], *terms[:lead], *terms[lead + 1 :]]
+
+
+def _rank(power: Power) -> tuple[int, str]:
+    base, exponent = power
+    if base.is_Number:
+        return (0 if exponent.is_Integer else 1), ""
+    if not exponent.is_Integer and not (base.is_NumberSymbol and exponent.is_Number):
+        return 6, _label(base)
+    if base.is_Atom or base.is_Indexed:
+        return (3 if base.is_Symbol else 4 if base.is_Indexed else 2), _label(base)
+    return (5 if base.is_Add or isinstance(base, sp.gamma) else 7), _label(base)
+
+
+def _can_turn(power: Power) -> bool:
+    """Whether this is a whole power of a short difference, which may be written the other way round."""
+    base, exponent = power
+    if not (exponent.is_Integer and base.is_Add and len(base.args) == 2 and is_small(base, 7)):
+        return False
+    return sum(map(_is_negative, base.args)) == 1 and not any(map(_is_count, base.free_symbols))
+
+
+def _flat_factors(expr: sp.Expr) -> list[sp.Expr]:
+    return [x for factor in expr.args for x in _flat_factors(factor)] if expr.is_Mul else [expr]
+
+
+def signed_powers(expr: sp.Expr) -> tuple[bool, list[Power]]:
+    """Whether a product takes a minus sign, and its factors: -c/(c - 1) comes back as c/(1 - c)."""
+    negative = False
+    powers: list[Power] = []
+    for factor in _flat_factors(expr):
+        if factor.is_Number and factor.is_extended_negative:
+            negative, factor = not negative, -factor
+        if factor.is_Rational:
+            powers += [(sp.Integer(n), sp.Integer(e)) for n, e in ((factor.p, 1), (factor.q, -1)) if n != 1]
+        else:
+            powers.append(factor.args if factor.is_Pow else (factor, sp.S.One))
+    powers.sort(key=_rank)
+    spare = []
+    for at, (base, exponent) in enumerate(powers):
+        if _can_turn((base, exponent)):
+            if (base + 1).is_Symbol:
+                powers[at], negative = (-base, exponent), negative != bool(exponent % 2)
+            elif exponent % 2 and not (1 - base).is_Symbol:
+                spare.append(at)
+    if negative and spare:
+        base, exponent = powers[spare[0]]
+        powers[spare[0]], negative = (-base, exponent), False
+    return negative, powers

@@ -1,0 +1,73 @@
+"""The state of one section while it is set as LaTeX mathematics: its notation, and what is yet to define."""
+
+from dataclasses import dataclass
+
+import sympy as sp
+
+from .abbreviations import Abbreviations
+from .blocks import Blocks, Cell, Inline, Math, Terms
+from .characters import words_in_math
+from .forms import call
+from .names import Names
+from .nodes import Node, add
+from .notation import Notation
+from .survey import TYPESET_CHARACTERS, Survey, is_small
+
+
+@dataclass(frozen=True)
+class Display:
+    """Lines of displayed mathematics, aligned on the left."""
+
+    lines: tuple[str, ...]
+    tag: str | None = None
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Plain text and inline mathematics. `continues` marks the rest of a sentence that a display began."""
+
+    parts: tuple[str | Node, ...]
+    continues: bool = True
+
+
+Piece = Display | Prose
+
+
+def cell_parts(cell: Cell) -> tuple[Inline, ...]:
+    return cell if isinstance(cell, tuple) else (cell,)
+
+
+class Section:
+    """`width` is that of a line, in points. `web` is for MathJax in place of pdflatex."""
+
+    def __init__(self, blocks: Blocks, width: float, web: bool) -> None:
+        survey = Survey(blocks, TYPESET_CHARACTERS)
+        self.width = width
+        self.web = web
+        self.notation = Notation(survey, web)
+        self.abbreviations = Abbreviations(blocks, survey)
+        self.names = Names(survey)
+
+    def node(self, item: Math | sp.Basic | Terms, slash: bool = False) -> Node:
+        if isinstance(item, Math):
+            return Node(item.latex, storeys=int(r"\frac" in item.latex), is_value=False)
+        if isinstance(item, Terms):
+            terms = [self.node(term) for term in item.terms if term != 0]
+            if item.remainder != 0:
+                terms.append(call("O", self.node(item.remainder, slash=is_small(item.remainder, 12))))
+            return add(("+", term) for term in terms)
+        return self.notation.node(self.abbreviations.rewrite(item), slash)
+
+    def inline(self, item: Math | sp.Basic) -> Node:
+        """`item` for running text or a table, where a short fraction reads best with a slash."""
+        return self.node(item, slash=isinstance(item, sp.Basic) and is_small(item, 12))
+
+    def parts(self, cell: Cell) -> tuple[str | Node, ...]:
+        """`cell` as running text, with a name for any formula that would crowd a line."""
+        return tuple(
+            x if isinstance(x, str) else self.names.whole(self.inline(x), 0.8 * self.width)
+            for x in cell_parts(cell)
+        )
+
+    def as_math(self, parts: tuple[str | Node, ...]) -> str:
+        return " ".join(words_in_math(x, self.web) if isinstance(x, str) else x.latex for x in parts)

@@ -1,0 +1,153 @@
+"""Blocks as plain text. Formulas are SymPy's `str`, so they can be read back, and are never wrapped."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count
+
+import sympy as sp
+from rich.cells import cell_len
+
+from .abbreviations import Abbreviations
+from .blocks import Block, Blocks, Cases, Cell, Code, Equation, Figure, Heading, Math, Paragraph, Table, Terms
+from .section import cell_parts
+from .survey import PRINTED_CHARACTERS, Survey, is_small, parts, printing, rebuilt, sections
+
+_WIDTH = 100
+_SHORT_FORMULA = 30  # characters that need no abbreviation
+_WRITTEN_OUT = 2_000  # parts of a formula, beyond which those that repeat are named
+_DEEPEST = 60  # Python reads only so many nested brackets
+_WIDEST_COLUMN = 80
+_MOST_COLUMNS = 40
+_GLUE = "\0"
+
+
+def to_text(blocks: Blocks) -> str:
+    out: list[str] = []
+    with printing():
+        for run in sections(blocks):
+            writer = _Writer(run)
+            for before, block in zip([None, *run], run, strict=False):
+                close = isinstance(before, Equation) and isinstance(block, Equation)
+                out += [""] * (bool(out) and not close) + writer.block(block) + writer.where()
+    # A user's text could hold the codes that steer a terminal.
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", "\n".join(out))
+
+
+def _columns(rows: Sequence[Sequence[str]], ruled: bool = False) -> list[str]:
+    """An outsize cell pushes its own row aside, and no other."""
+    widths = [
+        max((n for row in rows if at < len(row) and (n := cell_len(row[at])) <= _WIDEST_COLUMN), default=1)
+        for at in range(max(map(len, rows), default=0))
+    ]
+    if ruled:
+        rows = [rows[0], ["-" * width for width in widths], *rows[1:]]
+    return [
+        "  ".join(x + " " * (width - cell_len(x)) for x, width in zip(row, widths, strict=False)).rstrip()
+        for row in rows
+    ]
+
+
+class _Writer:
+    def __init__(self, blocks: Blocks) -> None:
+        survey = Survey(blocks, PRINTED_CHARACTERS)
+        self.abbreviations = Abbreviations(blocks, survey)
+        self.bound = survey.bound
+        self.spare = (sp.Symbol(f"A_{n}") for n in count(1) if f"A_{n}" not in survey.names)
+        self.named: list[tuple[sp.Symbol, sp.Basic]] = []
+
+    def block(self, block: Block) -> list[str]:
+        self.abbreviations.notice(block)
+        match block:
+            case Heading():
+                return [block.text, ("=" if block.level == 1 else "-") * cell_len(block.text)]
+            case Paragraph():
+                glued = [
+                    x if isinstance(x, str) else self.formula(x).replace(" ", _GLUE) for x in block.parts
+                ]
+                lines = textwrap.wrap("".join(glued), _WIDTH, break_long_words=False, break_on_hyphens=False)
+                return [line.replace(_GLUE, " ") for line in lines]
+            case Equation():
+                return self._equation(block)
+            case Cases():
+                rows = _columns([[self.formula(value), self.cell(when)] for value, when in block.rows])
+                return [f"{block.left.text} =" + _tag(block.tag), *(f"    {row}" for row in rows)]
+            case Table():
+                cells = [[self.cell(cell) for cell in row] for row in (block.header, *block.rows)]
+                body = _columns(cells, ruled=True) if any(cells[0]) else _columns(cells[1:])
+                return (self.block(block.caption) if block.caption else []) + body
+            case Figure():
+                return [f"[figure {block.stem}]", *self.block(block.caption)]
+            case Code():
+                return textwrap.indent(block.source.strip("\n").expandtabs(4), "    ").splitlines()
+
+    def where(self) -> list[str]:
+        named, self.named = self.named, []
+        lines = [f"{name} = {value}" for name, value in (*self.abbreviations.definitions(), *named)]
+        return [("  where " if at == 0 else "        ") + line for at, line in enumerate(lines)]
+
+    def cell(self, cell: Cell) -> str:
+        return "".join(
+            re.sub(r"\s+", " ", x) if isinstance(x, str) else self.formula(x) for x in cell_parts(cell)
+        )
+
+    def formula(self, item: Math | sp.Basic | Terms) -> str:
+        if isinstance(item, Math):
+            return item.text
+        if isinstance(item, Terms):
+            terms = [self.formula(term) for term in item.terms if term != 0]
+            terms += [f"O({self.formula(item.remainder)})"] if item.remainder != 0 else []
+            first, *rest = terms or ["0"]
+            return first + "".join(f" - {x[1:]}" if x.startswith("-") else f" + {x}" for x in rest)
+        if isinstance(item, sp.Eq | sp.Ne):
+            return (
+                f"{self.formula(item.lhs)} {'=' if isinstance(item, sp.Eq) else '≠'} {self.formula(item.rhs)}"
+            )
+        if is_small(item, _SHORT_FORMULA) and len(plain := str(item)) <= _SHORT_FORMULA:
+            return plain
+        return str(self._untangled(self.abbreviations.rewrite(item)))
+
+    def _equation(self, block: Equation) -> list[str]:
+        start = "" if block.relation == "=" else f"{block.relation} "
+        if block.left is not None:
+            start = f"{self.formula(block.left)} {block.relation} "
+        end = ("" if block.condition is None else f",   {self.cell(block.condition)}") + _tag(block.tag)
+        matrix = block.right
+        if not isinstance(matrix, sp.MatrixBase):
+            return [start + self.formula(matrix) + end]
+        entries = {at: self.formula(value) for at, value in sorted(matrix.todok().items())}
+        rows, columns = matrix.shape
+        if columns > _MOST_COLUMNS:
+            opening = f"{start}the {rows} × {columns} matrix (numbered from 1) that is 0 but for{end}"
+            return [opening, *(f"    ({i + 1}, {j + 1}): {x}" for (i, j), x in entries.items())]
+        ends = [","] * (columns - 1) + ["],"]
+        cells = [[entries.get((i, j), "0") + ends[j] for j in range(columns)] for i in range(rows)]
+        return [f"{start}Matrix([", *(f"    [{row}" for row in _columns(cells)), f"]){end}"]
+
+    def _untangled(self, expr: sp.Basic) -> sp.Basic:
+        """`expr` with names for its deep and its repeated parts, which can double its length at each level."""
+        every = parts([expr])
+        uses = Counter(id(x) for each in every for x in each.args)
+        large = not is_small(expr, _WRITTEN_OUT)
+        done: dict[int, sp.Basic] = {}
+        depth: dict[int, int] = {}
+        bound: set[int] = set()
+        for each in every:
+            new = rebuilt(each, [done[id(x)] for x in each.args])
+            levels = 1 + max((depth[id(x)] for x in each.args), default=0)
+            if (each.is_Symbol and each in self.bound) or any(id(x) in bound for x in each.args):
+                bound.add(id(each))
+            repeats = large and uses[id(each)] > 1 and not is_small(new, 30)
+            nameable = (
+                isinstance(each, sp.Add | sp.Mul | sp.Pow) and id(each) not in bound and each is not expr
+            )
+            if nameable and (repeats or levels > _DEEPEST):
+                self.named.append((next(self.spare), new))
+                new, levels = self.named[-1][0], 1
+            done[id(each)], depth[id(each)] = new, levels
+        return done[id(expr)]
+
+
+def _tag(tag: str | None) -> str:
+    return f"    ({tag})" if tag else ""
