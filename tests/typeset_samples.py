@@ -46,7 +46,7 @@ def polynomial(degree, digits, seed=7):
     return sp.Add(*((-1) ** n * pow(seed, 999 + n, 10**digits) * c**n for n in range(degree + 1)))
 
 
-def nested(levels):
+def nested(levels, c=c):
     """The elimination of a branch. Each level uses the one below twice."""
     q = t = sp.S.One
     for n in range(levels, 1, -1):
@@ -132,6 +132,9 @@ def prose():
         Table(tuple(f"p_{n}" for n in range(12)), ((sp.N(sp.E, 12),) * 12,) * 2),
         Table(("name", "T", "exact"), (("Pessimistic", pessimistic(c), sp.Rational(7**90, 3**70)),) * 2),
         Table(("name", "T", "exact"), (("long", polynomial(9, 5), sp.Integer(7**3000)),)),
+        Table(
+            ("T", "M", "T"), ((leading(cu) + pessimistic(c), ("for ", ambivalent(cu) + cv, "."), nested(3)),)
+        ),
         Table(("D", "value"), tuple((sp.Integer(n), sp.Rational(1, n)) for n in range(1, 80))),
         Code("result = solve('pessimistic', c=(0.2, 0.6), depth=10**6, theta=\"1/d\")  # Ω_D {x}\n\n  y"),
     ]

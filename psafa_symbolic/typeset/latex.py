@@ -17,6 +17,8 @@ _HEADINGS = ("section", "subsection", "subsubsection", "paragraph")
 _LINES_IN_A_DISPLAY = 200
 _LINES_KEPT_TOGETHER = 3
 _PICTURE_SIZE = r"width=\linewidth,height=0.45\textheight,keepaspectratio"
+_PARAGRAPH_INDENT = 15.0
+_SHORT_FORMULA = 100.0
 _CODE_CHARACTER = 4.25  # at \footnotesize
 
 
@@ -94,25 +96,26 @@ def _caption(section: Section, caption: Paragraph) -> str:
 
 def _pieces(section: Section, pieces: Sequence[Piece]) -> str:
     out: list[str] = []
+    wraps = False
     for at, piece in enumerate(pieces):
         if isinstance(piece, Display):
             out += _displays(piece, section.width)
             continue
-        text = _running(piece.parts, section.width)
-        if piece.continues and (at == 0 or isinstance(pieces[at - 1], Prose)):
-            text = rf"\par\noindent {text}"
-        if sum(text_width(x) if isinstance(x, str) else x.width for x in piece.parts) > section.width - 15:
-            # Formulas do not hyphenate, so a loose line must be allowed in place of an overfull one.
-            text = rf"{{\sloppy\emergencystretch=\linewidth {text}\par}}"
-        out.append(text)
-    return "\n".join(out)
+        starts = piece.continues and (at == 0 or isinstance(pieces[at - 1], Prose))
+        out.append(r"\par\noindent " * starts + _running(piece.parts, section.width))
+        length = sum(text_width(x) if isinstance(x, str) else x.width for x in piece.parts)
+        wraps = wraps or length > section.width - _PARAGRAPH_INDENT
+    text = "\n".join(out)
+    # Formulas do not hyphenate, so a loose line must be allowed in place of an overfull one.
+    return f"{{\\sloppy\\emergencystretch=\\linewidth\n{text}\\par}}" if wraps else text
 
 
 def _running(parts: Sequence[str | Node], width: float) -> str:
-    pieces = [
-        escape(x) if isinstance(x, str) else f"${_squeezed(x.latex, width, x.is_value)}$" for x in parts
-    ]
-    return "".join(pieces).replace("$$", "${}$")
+    def formula(node: Node) -> str:
+        kept_whole = node.width <= _SHORT_FORMULA and (" - " in node.latex or " + " in node.latex)
+        return f"${{{node.latex}}}$" if kept_whole else f"${_squeezed(node.latex, width, node.is_value)}$"
+
+    return "".join(escape(x) if isinstance(x, str) else formula(x) for x in parts).replace("$$", "${}$")
 
 
 def _squeezed(line: str, width: float, unbreakable: bool = True) -> str:

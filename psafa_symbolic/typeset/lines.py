@@ -1,6 +1,6 @@
 """Breaking a formula into lines: between terms, then between factors, and last within a number."""
 
-from .nodes import Digits, Node, Product, Sum, between
+from .nodes import Digits, Node, Product, Ratio, Sum, between
 from .widths import DIGIT, math_width
 
 _CONTINUED = r"\backslash"
@@ -34,6 +34,9 @@ class Lines:
             self.flow(node.children[0], joint, opening)
             for before, factor in zip(node.children, node.children[1:], strict=False):
                 self.flow(factor, between(before, factor), r"{} \times ")
+        elif isinstance(node, Ratio) and not fits:
+            self.flow(node.children[0], joint, opening)
+            self.flow(node.children[1], "/", "/")
         elif isinstance(node, Digits) and not fits:
             self._flow_digits(node.latex, joint, opening)
         else:

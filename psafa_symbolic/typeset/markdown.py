@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
+import sympy as sp
+
 from ..errors import InvalidInput
 from .blocks import Block, Blocks, Cases, Cell, Code, Equation, Figure, Heading, Paragraph, Table
 from .equations import equation_pieces, where
@@ -97,8 +99,14 @@ class _Writer:
     def _table(self, table: Table) -> str:
         count = max(map(len, (table.header, *table.rows)))
 
+        def parts(cell: Cell) -> tuple[str | Node, ...]:
+            # A table scrolls sideways, so a number of moderate length can stay in its cell.
+            if isinstance(cell, sp.Number) and (number := self.section.inline(cell)).width <= 2 * WEB_WIDTH:
+                return (number,)
+            return self.section.parts(cell)
+
         def row(cells: Sequence[Cell]) -> str:
-            texts = [self._running(self.section.parts(cell)) for cell in cells]
+            texts = [self._running(parts(cell)) for cell in cells]
             return f"| {' | '.join(texts + [''] * (count - len(texts)))} |"
 
         return "\n".join([row(table.header), "|" + " --- |" * count, *map(row, table.rows)])

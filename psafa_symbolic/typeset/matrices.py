@@ -61,7 +61,7 @@ def _by_blocks(
 ) -> list[Piece]:
     rows, columns = shape
     down, across = -(-rows // size), -(-columns // size)
-    if down > _MOST_ROWS or across > _MOST_COLUMNS or down == across == 1:
+    if down > _MOST_ROWS or across > _MOST_COLUMNS or down == across == 1 or 1 in shape:
         return []
     blocks: dict[tuple[int, int], dict[tuple[int, int], Node]] = {}
     for (i, j), node in entries.items():
@@ -111,5 +111,5 @@ def _by_entries(
     outline = Display((rf"{start}({entry('i', 'j')})_{{{rows} \times {columns}}}",), tag)
     if not lines:
         return [outline, Prose(("with every entry 0.",))]
-    zeros = "" if len(entries) == rows * columns else " and all 0 but for"
+    zeros = "" if len(entries) == rows * columns else ", of which all are 0 except"
     return [outline, Prose((f"with entries numbered from 1{zeros or ':'}",)), Display(tuple(lines))]

@@ -8,6 +8,7 @@ from .characters import braced, spell
 from .nodes import Choice, Node, Product, Sum
 from .survey import Survey
 
+_LETTERS = "ABCEGNQRVWXYZ"
 _NOT_WORTH_A_NAME = 32.0
 _TALLEST = 2
 
@@ -15,8 +16,8 @@ _TALLEST = 2
 class Names:
     def __init__(self, survey: Survey) -> None:
         used = re.sub(r"\\[A-Za-z]+", "", " ".join([survey.notation, *map(spell, survey.names)]))
-        spare = (rf"\mathcal{{{'A' * n}}}" for n in count(1))
-        self._letters = chain((x for x in "ABCEGNQRVWXYZ" if x not in used), spare)
+        spare = (rf"\mathcal{{{x * n}}}" for n in count(1) for x in _LETTERS)
+        self._letters = chain((x for x in _LETTERS if x not in used), spare)
         self._letter = self.new_letter()
         self._names: dict[str, Node] = {}
         self._pending: list[tuple[str, Node]] = []

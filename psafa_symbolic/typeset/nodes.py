@@ -61,6 +61,10 @@ class Digits(Node):
     """An unsigned number, which may break anywhere."""
 
 
+class Ratio(Node):
+    """Two numbers with a slash between them, which may break as they do."""
+
+
 class Choice(Node):
     """Cases. The children are values and conditions by turns."""
 
@@ -124,7 +128,7 @@ def between(left: Node, right: Node) -> str:
     if right.latex[0].isdigit() or right.latex.startswith(r"\frac"):
         return r" \cdot "
     wordy = r"\mathrm" in left.latex or right.latex.startswith((r"\mathrm", "{}", r"\Gamma"))
-    return r" \, " if wordy or left.latex.endswith("!") else " "
+    return r" \, " if wordy or "!" in (left.latex[-1], right.latex[-1]) else " "
 
 
 def form(template: str, *children: Node, binding: Binding = Binding.ATOM, storeys: int = 0) -> Node:
@@ -169,6 +173,8 @@ def multiply(factors: Sequence[Node]) -> Node:
 
 
 def divide(top: Node, bottom: Node, slash: bool) -> Node:
+    if slash and isinstance(top, Digits) and isinstance(bottom, Digits):
+        return Ratio(f"{SLOT}/{SLOT}", (top, bottom), Binding.OPEN)
     if slash:
         return form("@/@", guard(top, Binding.PRODUCT), guard(bottom, Binding.POWER), binding=Binding.OPEN)
     return Fraction(children=(top, bottom), binding=Binding.PRODUCT, storeys=1)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import sympy as sp
 
+from ..algebra.long_numbers import LongInteger
 from ..limits import require
 from ..special.functions import GammaU, Held, RisingRatio
 from .characters import spell, verbatim_name
@@ -68,7 +69,7 @@ class Notation:
         if isinstance(expr, sp.Add):
             return add([("+", self.node(term, slash)) for term in ordered_terms(expr)])
         if isinstance(expr, sp.Integer) and expr.p >= 0:
-            return Digits(str(expr.p))
+            return Digits(str(LongInteger(expr.p)))
         if isinstance(expr, sp.Float) and expr >= 0:
             digits, _, exponent = sp.sstr(expr, full_prec=True).partition("e")
             scale = [Node(f"10^{{{int(exponent)}}}", binding=Binding.POWER)] if exponent else []

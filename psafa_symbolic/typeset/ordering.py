@@ -29,13 +29,18 @@ def _degree(factor: sp.Expr) -> float:
     return float(exponent) if exponent.is_Rational else 1.0
 
 
+def _precedence(term: sp.Expr) -> tuple[float, list[tuple[str, float]]]:
+    factors = sorted((_label(x), -_degree(x)) for x in sp.Mul.make_args(term) if not x.is_Number)
+    return sum(degree for _, degree in factors), factors
+
+
 def ordered_terms(expr: sp.Add) -> list[sp.Expr]:
     """Falling degree, but never a minus sign first: D - 1 and 1 - 2c."""
-    terms = sorted(expr.args, key=lambda term: (-sum(map(_degree, sp.Mul.make_args(term))), _label(term)))
+    terms = sorted(expr.args, key=_precedence)
     first, last = terms[0], terms[-1]
     one_plus = len(terms) == 2 and last == 1 and first.is_Symbol and not _is_count(first)
     if one_plus or (_is_negative(first) and not _is_negative(last)):
-        return sorted(terms, key=lambda term: sum(map(_degree, sp.Mul.make_args(term))))
+        terms.sort(key=lambda term: -_precedence(term)[0])
     lead = next((at for at, term in enumerate(terms) if not _is_negative(term)), 0)
     return [terms[lead], *terms[:lead], *terms[lead + 1 :]]
 
@@ -80,7 +85,7 @@ def signed_powers(expr: sp.Expr) -> tuple[bool, list[Power]]:
         if _can_turn((base, exponent)):
             if (base + 1).is_Symbol:
                 powers[at], negative = (-base, exponent), negative != bool(exponent % 2)
-            elif exponent % 2 and not (1 - base).is_Symbol:
+            elif exponent % 2 and base.as_coeff_Add()[0] <= 0:
                 spare.append(at)
     if negative and spare:
         base, exponent = powers[spare[0]]

@@ -38,7 +38,7 @@ class Recurrences:
         """The left and right sides of what has been used and not yet stated."""
         found: list[tuple[str, Node]] = []
         while waiting := [use for use in self._pending if use not in self._stated]:
-            use = min(waiting, key=lambda each: each[1])
+            use = min(waiting, key=lambda each: (self._letters[each[0]], each[1]))
             found += self._define(notation, *use)
             self._stated.add(use)
         return found

@@ -3,19 +3,23 @@
 from collections.abc import Iterator, Sequence
 from math import ceil
 
+import sympy as sp
+
 from .blocks import Cell, Table
 from .characters import escape
 from .lines import Lines
-from .nodes import Digits, Node, Product, Sum, full_size
+from .nodes import Digits, Node, Product, Ratio, Sum, full_size
 from .section import Section, cell_parts
 from .widths import text_width
 
 # How wide each size of type is, against the normal one.
 _SIZES = {"": 1.0, r"\small": 0.93, r"\footnotesize": 0.86}
 _GAP = 12.0
+_FORMULA_SHARE = 0.42  # of the line, so that any two columns fit side by side
 _LONGEST_IN_A_CELL = 1_000.0
 _NEVER_BROKEN = 70.0
-_LINES_TOGETHER = 24
+_LINES_NEVER_SPLIT = 30
+_LINES_TOGETHER = 17  # two such parts fill a page
 
 Parts = tuple[str | Node, ...]
 Rows = Sequence[Sequence[Parts]]
@@ -35,7 +39,8 @@ def tabulars(section: Section, table: Table) -> list[str]:
         if scale * sum(natural) + _GAP * (count - 1) <= section.width:
             return list(_set(rows, natural, natural, size))
     size = r"\footnotesize"
-    least = [min(natural[at], max(_least_width(row[at]) for row in rows)) for at in range(count)]
+    half = (section.width - _GAP) / 2 / _SIZES[size]
+    least = [min(half, natural[at], max(_least_width(row[at]) for row in rows)) for at in range(count)]
     out: list[str] = []
     for group in _column_groups(least, section.width, _SIZES[size]):
         room = (section.width - _GAP * (len(group) - 1)) / _SIZES[size]
@@ -47,10 +52,14 @@ def tabulars(section: Section, table: Table) -> list[str]:
 
 def _prepared(section: Section, cell: Cell) -> Parts:
     def one(node: Node) -> Node:
-        short = section.names.shortened(node, 0.5 * section.width)
+        if isinstance(cell, sp.Rational) and node.width <= _LONGEST_IN_A_CELL:
+            return node
+        short = section.names.shortened(node, _FORMULA_SHARE * section.width)
         breaks = isinstance(short, Sum | Product | Digits) and short.width <= _LONGEST_IN_A_CELL
         return (
-            short if breaks and len(cell_parts(cell)) == 1 else section.names.whole(node, 0.5 * section.width)
+            short
+            if breaks and len(cell_parts(cell)) == 1
+            else section.names.whole(node, _FORMULA_SHARE * section.width)
         )
 
     return tuple(x if isinstance(x, str) else one(section.inline(x)) for x in cell_parts(cell))
@@ -75,7 +84,7 @@ def _widest_piece(node: Node) -> float:
             max(_NEVER_BROKEN, *(_widest_piece(x) + 14.0 * isinstance(node, Sum) for x in node.children))
             + 14.0
         )
-    return min(node.width, _NEVER_BROKEN) if isinstance(node, Digits) else node.width
+    return min(node.width, _NEVER_BROKEN) if isinstance(node, Digits | Ratio) else node.width
 
 
 def _column_groups(least: list[float], width: float, scale: float) -> list[list[int]]:
@@ -126,12 +135,15 @@ def _set(rows: Rows, widths: list[float], natural: list[float], size: str) -> It
     header = [written(rows[0])[0].removesuffix(r" \addlinespace"), r"\midrule"] if any(rows[0]) else []
     chunks: list[list[str]] = [[]]
     filled = 0
-    for text, height in map(written, rows[1:]):
-        if filled and filled + height > _LINES_TOGETHER:
+    body = [written(row) for row in rows[1:]]
+    long = sum(height for _, height in body) > _LINES_NEVER_SPLIT
+    for text, height in body:
+        if long and filled and filled + height > _LINES_TOGETHER:
             chunks.append([])
             filled = 0
         chunks[-1].append(text)
         filled += height
     for chunk in chunks:
         opening = rf"{size}\begin{{tabular}}{{@{{}}{layout}@{{}}}}"
-        yield "\n".join([opening, r"\toprule", *header, *chunk, r"\bottomrule", r"\end{tabular}"])
+        lines = "\n".join([*header, *chunk]).removesuffix(r" \addlinespace")
+        yield "\n".join([opening, r"\toprule", lines, r"\bottomrule", r"\end{tabular}"])

@@ -126,7 +126,7 @@ class _Writer:
         return [f"{start}Matrix([", *(f"    [{row}" for row in _columns(cells)), f"]){end}"]
 
     def _untangled(self, expr: sp.Basic) -> sp.Basic:
-        """`expr` with names for its deep and its repeated parts, which can double its length at each level."""
+        """`expr` with names for deep parts, and for repeated ones, which can double it at each level."""
         every = parts([expr])
         uses = Counter(id(x) for each in every for x in each.args)
         large = not is_small(expr, _WRITTEN_OUT)
