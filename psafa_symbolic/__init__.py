@@ -1,1 +1,77 @@
-"""Exact, symbolic and asymptotic analysis of learning automata."""
+"""Exact, symbolic and asymptotic analysis of learning automata.
+
+>>> import psafa_symbolic as ps
+>>> ps.pessimistic().threshold()
+1/3
+"""
+
+from .asymptotics.expansion import Expansion
+from .asymptotics.regimes import Regimes
+from .automata.automaton import Automaton
+from .automata.catalogue import (
+    ambivalent,
+    by_depth,
+    cover_hellman,
+    cover_hellman_bound,
+    fan,
+    from_matrices,
+    krinsky,
+    krylov,
+    optimistic,
+    pessimistic,
+    pure_chance,
+    star,
+    tsetlin,
+    tsetlin_g,
+)
+from .automata.comparison import compare
+from .automata.functions import latex, sweep
+from .errors import (
+    CheckFailed,
+    InvalidInput,
+    LimitExceeded,
+    NoClosedForm,
+    NotErgodic,
+    PsafaError,
+    Undecided,
+    Unreachable,
+)
+from .model.environment import Environment, penalties, switching
+from .symbols import D, d, theta
+
+__all__ = [
+    "Automaton",
+    "CheckFailed",
+    "D",
+    "Environment",
+    "Expansion",
+    "InvalidInput",
+    "LimitExceeded",
+    "NoClosedForm",
+    "NotErgodic",
+    "PsafaError",
+    "Regimes",
+    "Undecided",
+    "Unreachable",
+    "ambivalent",
+    "by_depth",
+    "compare",
+    "cover_hellman",
+    "cover_hellman_bound",
+    "d",
+    "fan",
+    "from_matrices",
+    "krinsky",
+    "krylov",
+    "latex",
+    "optimistic",
+    "penalties",
+    "pessimistic",
+    "pure_chance",
+    "star",
+    "sweep",
+    "switching",
+    "theta",
+    "tsetlin",
+    "tsetlin_g",
+]

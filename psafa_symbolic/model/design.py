@@ -1,6 +1,6 @@
 """The kinds of data that an automaton can be."""
 
 from .rules import Rules
-from .tables import Counter, Table
+from .tables import Counter, Fixed
 
-Design = Rules | Table | Counter
+Design = Rules | Counter | Fixed

@@ -112,3 +112,11 @@ def _split(text: str) -> list[str]:
     tight = re.sub(r"\s*([*/^+])\s*|\s+(-)\s+|\s+(%)", lambda match: match[match.lastindex or 0], text)
     entries = re.split(rf"(?:\s*[,;]\s*|\s+){_OUTSIDE_BRACKETS}", tight.strip().rstrip(",;"))
     return [] if entries == [""] else entries
+
+
+def best_actions(penalties: Penalties) -> list[int]:
+    """The actions, counted from 0, that share the least penalty."""
+    if not all(c.is_number for c in penalties):
+        raise InvalidInput("which action is best depends on the symbols; give the penalties as numbers")
+    least = min(penalties)
+    return [action for action, c in enumerate(penalties) if c == least]

@@ -16,7 +16,8 @@ Label = tuple[int, ...]
 @dataclass(frozen=True)
 class Arcs:
     """Moves that share one formula: that of taking `actions` in `sources` and then, given the response,
-    going to `targets`. The formula is in d, D and theta[d], with d read from `levels`."""
+    going to `targets`. The formula is in d, D and theta[d], with d read from `levels`.
+    `leaving` marks the moves that end a stay in a branch."""
 
     sources: Indices
     actions: Indices
@@ -24,6 +25,7 @@ class Arcs:
     penalised: bool
     probability: sp.Expr
     levels: Indices
+    leaving: NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ def arcs_from(moves: list[tuple[int, int, int, bool, sp.Expr]]) -> tuple[Arcs, .
     bundles = []
     for (penalised, probability), members in groups.items():
         sources, actions, targets = np.array(members, dtype=np.int64).T
-        bundles.append(Arcs(sources, actions, targets, penalised, probability, np.ones_like(sources)))
+        levels, leaving = np.ones_like(sources), np.zeros(len(sources), bool)
+        bundles.append(Arcs(sources, actions, targets, penalised, probability, levels, leaving))
     return tuple(bundles)
 
 

@@ -114,11 +114,23 @@ class Rules:
             for target, probability in moves:
                 inside = np.tile(self.targets(target, depth), actions)
                 targets = np.where(inside > 0, branch * depth + inside - 1, exits)
-                arcs.append(Arcs(np.arange(neutral), branch, targets, penalised, probability, levels))
+                arcs.append(
+                    Arcs(np.arange(neutral), branch, targets, penalised, probability, levels, inside == 0)
+                )
                 if self.entry == "neutral":
                     hub, each = np.full(actions, neutral), np.arange(actions)
                     targets = entries if target == d + 1 else hub
-                    arcs.append(Arcs(hub, each, targets, penalised, probability / actions, np.ones_like(hub)))
+                    arcs.append(
+                        Arcs(
+                            hub,
+                            each,
+                            targets,
+                            penalised,
+                            probability / actions,
+                            np.ones_like(hub),
+                            targets == hub,
+                        )
+                    )
 
         def label(state: int) -> Label:
             return (0, 0) if state == neutral else (state // depth + 1, state % depth + 1)

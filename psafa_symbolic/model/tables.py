@@ -109,6 +109,30 @@ class Counter:
         return Machine(size, 2, arcs_from(moves), _numbered, (depth - 1, depth))
 
 
+@dataclass(frozen=True)
+class Chance:
+    """One state, which picks an action uniformly whatever has happened."""
+
+    parameters: frozenset[sp.Basic] = frozenset()
+
+    def validate(self, depth: int | None) -> None:
+        """It has nothing to check."""
+
+    def size(self, actions: int, depth: int) -> int:
+        return 1
+
+    def machine(self, actions: int, depth: int) -> Machine:
+        moves = [
+            (0, a, 0, penalised, sp.Rational(1, actions))
+            for a in range(actions)
+            for penalised in (False, True)
+        ]
+        return Machine(1, actions, arcs_from(moves), _numbered, (0,))
+
+
+Fixed = Table | Chance  # the designs that have no depth
+
+
 def _sparse(matrix: list[list[sp.Expr]]) -> Rows:
     return tuple(tuple((at, entry) for at, entry in enumerate(row) if entry != 0) for row in matrix)
 

@@ -91,3 +91,20 @@ def _float_suspects(formula: sp.Expr, deepest: int) -> list[int]:
 
 def at_depth(formula: sp.Expr, depth: int | None) -> sp.Expr:
     return formula if depth is None or not formula.has(D) else formula.xreplace({D: sp.Integer(depth)})
+
+
+@lru_cache(maxsize=256)
+def is_nonincreasing(formula: sp.Expr) -> bool:
+    """Whether a formula in d alone is proved never to rise over d ≥ 1. False means only "not proved"."""
+    if formula.free_symbols - {d} or formula.has(sp.Indexed):
+        return False
+    parts = as_polynomials(formula)
+    if parts is None:
+        x = sp.Dummy(nonnegative=True)
+        smooth = all(isinstance(call, sp.log | sp.exp) for call in formula.atoms(sp.Function))
+        return smooth and bool(sp.together(formula.xreplace({d: x + 1}).diff(x)).is_nonpositive)
+    numerator, denominator = parts
+    after = fmpq_poly([1, 1])
+    rise = numerator(after) * denominator - numerator * denominator(after)
+    signs = denominator * denominator(after)
+    return all(rise(k) * signs(k) <= 0 for k in integers_near_roots([rise, signs]))

@@ -1,0 +1,1 @@
+"""Expansions as D → ∞, to any order."""

@@ -1,0 +1,182 @@
+"""The expansion of a closed form, from the textbook expansions of the functions in it."""
+
+import math
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+import sympy as sp
+from flint import fmpq, fmpq_poly
+
+from ..algebra.evaluator import Evaluator
+from ..algebra.field import horner
+from ..algebra.ratio import Element
+from ..errors import Undecided
+from ..special.functions import GammaU, RisingRatio, harmonic, hyper
+from ..special.watson import watson_terms
+from ..symbols import D
+from .region import Region
+from .scale import UNIT, Scale
+from .series import Series
+
+LOG = sp.log(D)
+HALF = fmpq(1, 2)
+
+
+class SeriesEvaluator(Evaluator):
+    """Gives a Series for an expression in D, and a field element for a constant."""
+
+    def __init__(self, region: Region, width: int) -> None:
+        self.region, self.field, self.width = region, region.field, width
+        super().__init__({D: self.monomial(Scale(power=Fraction(1)))})
+
+    def monomial(self, scale: Scale, coefficient: Element = 1) -> Series:
+        return Series({scale: coefficient * fmpq(1)}, (), self.width)
+
+    def in_powers(self, coefficients: list[Element], step: Fraction = Fraction(1)) -> Series:
+        """Σ_k coefficients[k] · D^(-k·step), and an error of the next order."""
+        terms = {Scale(power=-k * step): x for k, x in enumerate(coefficients)}
+        return Series(terms, [Scale(power=-len(coefficients) * step)], self.width)
+
+    def visit(self, expr: sp.Basic) -> Any:
+        if expr.has(D):
+            return super().visit(expr)
+        # A sum of values of special functions is one constant; multiplying it out would only swell results.
+        return self.field.atom(expr) if expr.is_Add and expr.has(hyper, GammaU) else self.field(expr)
+
+    def other(self, expr: sp.Basic) -> Any:
+        if expr.is_Pow and not expr.exp.has(D):
+            return self._real_power(self(expr.base), self(expr.exp))
+        if expr.is_Pow or isinstance(expr, sp.exp):
+            base, exponent = expr.as_base_exp()
+            if not base.has(D) and (slope := exponent.diff(D)).is_Integer:
+                return self._exponential(self(base) ** int(slope), fmpq(0)) * self(
+                    base ** (exponent - slope * D)
+                )
+        if expr == LOG:
+            return self.monomial(UNIT, self.field(LOG))
+        if isinstance(expr, RisingRatio):
+            x, y, shift = *map(self._constant, expr.args[:2]), self._offset(expr.args[2])
+            if isinstance(x, fmpq) and x.q == 1 and x <= 0:
+                return fmpq(0)
+            return self._gamma_ratio(x + shift, y + shift) * (self.region.gamma(y) / self.region.gamma(x))
+        if isinstance(expr, harmonic):
+            return self._digamma(self._offset(expr.args[0]) + 1) + self.field(sp.EulerGamma)
+        if isinstance(expr, GammaU):
+            b, z = map(self._constant, expr.args[1:])
+            size = self.region.stretched(2 * self._root(z), -1) * self.region.power(b / 2 - fmpq(3, 4))
+            return Series({}, [size], self.width)
+        if isinstance(expr, hyper):
+            return self._hypergeometric(*expr.args)
+        raise Undecided(f"undecided: no expansion is known for {expr}")
+
+    def _constant(self, expr: sp.Expr) -> Element:
+        element = self.field(expr)
+        self.region.typical(element)
+        return element
+
+    def _offset(self, expr: sp.Expr) -> Element:
+        return self._constant(expr - D)
+
+    def _root(self, value: Element) -> Element:
+        return self.field(sp.sqrt(self.field.expr(value)))
+
+    def _exponential(self, base: Element, shift: Element) -> Series:
+        return self.monomial(self.region.exponential(base), self.region.raised(base, shift))
+
+    def _real_power(self, series: Series, exponent: Element) -> Series:
+        scale, coefficient, small = series.factored()
+        if scale.generators or scale.base != 1 or self.field.depends(coefficient, D):
+            raise Undecided("undecided: no expansion is known for this power")
+        size = self.region.power(exponent * fmpq(scale.power.numerator, scale.power.denominator))
+        binomial = small.substituted_into(lambda k: _rising(exponent - k + 1, k) / math.factorial(k))
+        return self.monomial(size, self.region.raised(coefficient, exponent)) * binomial
+
+    def _gamma_ratio(self, x: Element, y: Element) -> Series:
+        """Γ(D + x)/Γ(D + y): the exponential of the difference of two Stirling series."""
+        logs = [
+            (-1) ** (k + 1) * (_bernoulli(k + 1, x) - _bernoulli(k + 1, y)) / (k + 1)
+            for k in range(self.width)
+        ]
+        coefficients: list[Element] = [fmpq(1)]
+        for k in range(1, self.width):
+            coefficients.append(sum(logs[j] * coefficients[k - j] for j in range(1, k + 1)) / k)
+        return self.monomial(self.region.power(x - y)) * self.in_powers(coefficients)
+
+    def _digamma(self, x: Element) -> Series:
+        """ψ(D + x)."""
+        tail = [(-1) ** (k + 1) * _bernoulli(k, x) / k for k in range(1, self.width)]
+        return self.in_powers([self.field(LOG), *tail])
+
+    def _hypergeometric(self, upper: sp.Tuple, lower: sp.Tuple, argument: sp.Expr) -> Series:
+        z = self._constant(argument)
+        if lower.has(D):
+            return self._gauss_in_c(*map(self._constant, upper), self._offset(lower[0]), z)
+        shift, c = self._offset(-upper[0]), self._constant(lower[-1])
+        if len(upper) == 1:
+            return self._kummer(shift, c, -z)
+        if len(upper) == 2:
+            return self._gauss(shift, self._constant(upper[1]), c, z)
+        n, c, logarithm = self(D) + shift + 1, c - 1, self.field(sp.expand_log(sp.log(argument), factor=True))
+        digamma = self.field(harmonic(self.field.expr(c - 1)) - sp.EulerGamma)
+        slope = self._watson_tail(n, fmpq(0), c, z) - self._digamma(shift + 2) + (digamma - logarithm)
+        return slope * (-c / z) / n
+
+    def _watson_tail(self, n: Series, b: Element, c: Element, z: Element) -> Series:
+        terms = (term for term, _ in islice(watson_terms(n, b, c, z), self.width - 1))
+        return sum(terms, self.in_powers([fmpq(0)] * self.width))
+
+    def _gauss(self, shift: Element, b: Element, c: Element, z: Element) -> Series:
+        """2F1(-(D + shift), b; c; z)."""
+        if self.region.typical(z) < 0:
+            return self._exponential(1 - z, shift) * self._gauss(shift, c - b, c, z / (z - 1))
+        constant = self.region.gamma(c) / self.region.gamma(c - b) * self.region.raised(1 / z, b)
+        tail = self._watson_tail(self(D) + shift, b, c, z)
+        return self._gamma_ratio(shift + 1, shift + 1 + b) * (1 + tail * b) * constant
+
+    def _gauss_in_c(self, a: Element, b: Element, shift: Element, z: Element) -> Series:
+        """2F1(a, b; D + shift; z): for z < 0 its defining series is asymptotic."""
+        total, term = self.in_powers([fmpq(0)] * self.width), self.monomial(UNIT)
+        for k in range(self.width):
+            total += term
+            term = term * ((a + k) * (b + k) * z / (k + 1)) / (self(D) + shift + k)
+        return total
+
+    def _kummer(self, shift: Element, c: Element, x: Element) -> Series:
+        """1F1(-(D + shift); c; -x). Perron's formula gives the first term, and Kummer's recurrence the rest."""
+        root, alpha, half = self._root(x), fmpq(1, 4) - c / 2, Fraction(1, 2)
+        wide = SeriesEvaluator(self.region, self.width + 4)
+        n = wide(D) + shift
+
+        def binomial(exponent: Element, sign: int) -> Series:
+            terms = [
+                _rising(exponent - k + 1, k) * sign**k / math.factorial(k) for k in range(wide.width // 2 + 2)
+            ]
+            return wide.in_powers(terms)
+
+        def growth(sign: int) -> Series:
+            exponent = (binomial(HALF, sign) - 1) * wide.monomial(Scale(power=half), 2 * root)
+            return exponent.substituted_into(lambda k: fmpq(1, math.factorial(k)))
+
+        ahead, behind = (c + n) * growth(1), n * growth(-1)
+        residual, coefficients = wide.monomial(UNIT, 0), []
+        for k in range(self.width):
+            exponent = alpha - HALF * k
+            effect = ahead * binomial(exponent, 1) + behind * binomial(exponent, -1) - (2 * n + c + root**2)
+            effect *= wide.monomial(Scale(power=-k * half))
+            lead = Scale(power=-(k + 1) * half)
+            coefficients.append(-residual.terms.get(lead, fmpq(0)) / effect.terms[lead] if k else fmpq(1))
+            residual += effect * coefficients[-1]
+        constant = self.field(sp.exp(-self.field.expr(x) / 2) / (2 * sp.sqrt(sp.pi))) * self.region.gamma(c)
+        size = self.region.stretched(2 * root, 1) * self.region.power(alpha)
+        return self.monomial(size, constant * self.region.raised(x, alpha)) * self.in_powers(
+            coefficients, half
+        )
+
+
+def _bernoulli(order: int, x: Element) -> Element:
+    return horner(fmpq_poly.bernoulli_poly(order).coeffs(), x)
+
+
+def _rising(x: Element, count: int) -> Element:
+    return math.prod((x + k for k in range(count)), start=fmpq(1))

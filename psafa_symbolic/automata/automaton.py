@@ -1,0 +1,104 @@
+"""The automaton that users hold."""
+
+from typing import Any
+
+import sympy as sp
+
+from ..dynamics.learning import LearningCurve, learning_curve
+from ..dynamics.sensitivity import Sensitivity, sensitivity
+from ..dynamics.waiting import SwitchTimes, recovery_time, relaxation_time, switch_times
+from ..model.environment import read_penalties
+from ..model.rules import SWITCH, Rules
+from ..numeric.simulation import Simulation, simulate
+from ..reading.values import read_count, read_digits
+from ..solve.digits import require_numbers
+from ..typeset.blocks import Blocks, Table, say
+from ..typeset.display import Displayable
+from .equilibrium import Equilibrium
+from .limits_in_depth import LimitsInDepth
+
+_ENTRIES = {
+    "first": "A switch leads to depth 1 of the next action.",
+    "last": "A switch leads to the last depth of the next action.",
+    "neutral": "A switch leads to a neutral state, which picks an action at random.",
+}
+
+
+class Automaton(Equilibrium, LimitsInDepth, Displayable):
+    """A learning automaton. Make one with `ps.pessimistic()`, `ps.fan(...)`, `ps.by_depth(...)` and the like."""
+
+    def blocks(self) -> Blocks:
+        rules = self.design
+        if not isinstance(rules, Rules):
+            return [say("@, given state by state.", self.name)]
+        rows = tuple(
+            (response, "switch" if target == SWITCH else target, sp.factor(probability))
+            for response, moves in rules.responses()
+            for target, probability in moves
+        )
+        schedule = f", with θ_d = {rules.schedule}" if rules.uses_schedule else ""
+        caption = say(
+            "@", f"{self.name}{schedule}. A step below depth 1 is a switch. {_ENTRIES[rules.entry]}"
+        )
+        return [Table(("response", "next depth", "probability"), rows, caption)]
+
+    def simulate(
+        self,
+        c: Any,
+        depth: Any = None,
+        steps: Any = 10**6,
+        runs: Any = 32,
+        *,
+        burn_in: Any = None,
+        rng: Any = None,
+    ) -> Simulation:
+        """Step the rules in `runs` independent runs, each from the first depth of a random action.
+
+        `burn_in` steps, by default a tenth of `steps`, come first and are not counted. `rng` is a seed or a
+        NumPy generator.
+        """
+        environment, whole = self._read(c, depth)
+        require_numbers(self.design, environment)
+        length, count = (
+            read_count(steps, "steps"),
+            read_count(runs, "runs (a standard error needs two)", least=2),
+        )
+        warm_up = length // 10 if burn_in is None else read_count(burn_in, "burn_in", least=0)
+        return simulate(
+            self.design.machine(environment.actions, whole), environment, length, count, warm_up, rng
+        )
+
+    def learning_curve(
+        self, c: Any, depth: Any = None, steps: Any = 100, start: Any = None, exact: bool = False
+    ) -> LearningCurve:
+        """p(n) and M(n) for n = 0..steps, as arrays of floats, or of SymPy values if `exact`.
+
+        `start` is a state such as (2, 5), or a distribution; by default, depth 1 of a random action.
+        """
+        return learning_curve(
+            self.design, *self._read(c, depth), read_count(steps, "steps", least=0), start, exact
+        )
+
+    def switch_times(self, c: Any, depth: Any = None, digits: int | None = None) -> SwitchTimes:
+        """The mean and variance of the time between changes of action, in equilibrium."""
+        return switch_times(self.design, *self._read(c, depth), _optional(digits))
+
+    def recovery_time(self, before: Any, after: Any, depth: Any = None, digits: int | None = None) -> sp.Expr:
+        """The mean number of steps before it first takes a best action, once settled penalties change."""
+        _, whole = self._read(before, depth)
+        return recovery_time(
+            self.design, read_penalties(before), read_penalties(after), whole, _optional(digits)
+        )
+
+    def relaxation_time(self, c: Any, depth: Any = None, digits: int = 15) -> sp.Expr:
+        """1/(1 - |λ_2|), for the second largest eigenvalue of P in size; infinite for a periodic chain."""
+        return relaxation_time(self.design, *self._read(c, depth), read_digits(digits))
+
+    def sensitivity(self, c: Any, depth: Any = None, digits: int | None = None) -> Sensitivity:
+        """The derivatives of p and M in each penalty and in each θ_d."""
+        _, whole = self._read(c, depth)
+        return sensitivity(self.design, read_penalties(c), whole, _optional(digits))
+
+
+def _optional(digits: Any) -> int | None:
+    return None if digits is None else read_digits(digits)

@@ -1,0 +1,102 @@
+"""An automaton in the long run: π, p, Ω, M and T."""
+
+from typing import Any
+
+import sympy as sp
+
+from ..checks.cross_check import CrossCheck, cross_check
+from ..closed_form.states import closed_minor, closed_visits
+from ..errors import InvalidInput
+from ..model.environment import Environment, read_environment
+from ..model.tables import Fixed
+from ..reading.values import read_depth, read_digits, read_probability
+from ..solve import digits as rounded
+from ..solve import exact, in_depth
+from ..solve.quantities import FLOW, OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity
+from ..symbols import D, d
+from .chain_view import ChainView
+
+
+class Equilibrium(ChainView):
+    """In every method, `c` is one penalty an action, or an environment. `depth` is a whole number, or a symbol
+    for a closed form. Results are exact unless `digits` is given; then each is a Float whose digits are right.
+    """
+
+    def _request(self, c: Any, depth: Any, digits: Any) -> tuple[Environment, Any, int | None]:
+        environment, size = read_environment(c), read_depth(self._depth(depth))
+        size = 1 if isinstance(self.design, Fixed) else size
+        if digits is not None and not isinstance(size, int):
+            raise InvalidInput("digits= needs a whole depth; a closed form is exact")
+        places = None if digits is None else read_digits(digits)
+        self.design.validate(size if isinstance(size, int) else None)
+        return environment, size, places
+
+    def _values(self, quantity: Quantity, c: Any, depth: Any, digits: Any) -> list[sp.Expr]:
+        environment, size, places = self._request(c, depth, digits)
+        if places is not None:
+            return rounded.rounded_values(quantity, self.design, environment, size, places)
+        route = exact.exact_values if isinstance(size, int) else in_depth.formulas
+        return route(quantity, self.design, environment, size)
+
+    def stationary(self, c: Any, depth: Any = None, digits: int | None = None) -> sp.ImmutableMatrix:
+        """π as a row, in the order of `states`. For a symbolic depth, π_{i,d} in d, one entry an action."""
+        environment, size, places = self._request(c, depth, digits)
+        if places is not None:
+            return _row(rounded.rounded_stationary(self.design, environment, size, places))
+        if not isinstance(size, int):
+            return _row(in_depth.stationary_formulas(self.design, environment, size))
+        return _row(exact.exact_stationary(self.design, environment, size))
+
+    def action_probabilities(
+        self, c: Any, depth: Any = None, digits: int | None = None
+    ) -> sp.ImmutableMatrix:
+        """The long-run share p_i of each action, as a row."""
+        return _row(self._values(PROBABILITIES, c, depth, digits))
+
+    def omega(self, c: Any, depth: Any = None, digits: int | None = None) -> sp.Expr:
+        """Ω_D: p of the first action over p of the second.
+
+        >>> import psafa_symbolic as ps
+        >>> ps.pessimistic().omega((0.2, 0.6), 3)
+        3082/609
+        """
+        return self._values(OMEGA, c, depth, digits)[0]
+
+    def expected_penalty(self, c: Any, depth: Any = None, digits: int | None = None) -> sp.Expr:
+        """M, the long-run share of steps that are penalised."""
+        return self._values(PENALTY, c, depth, digits)[0]
+
+    def sojourn(self, c: Any, depth: Any = None, digits: int | None = None) -> sp.Expr:
+        """T, the mean stay in a branch whose penalty is the single value `c`."""
+        return self._values(SOJOURN, [read_probability(c, "the penalty of one branch")], depth, digits)[0]
+
+    def flow(self, c: Any, depth: Any = None, digits: int | None = None) -> sp.Expr:
+        """ξ, the probability of a step out of any one branch."""
+        return self._values(FLOW, c, depth, digits)[0]
+
+    def visits(self, c: Any, depth: Any = D, position: Any = d) -> sp.Expr:
+        """τ_d = π_{i,d}/ξ in closed form: the mean number of steps at one depth in a stay with penalty `c`."""
+        return self._by_position(closed_visits, c, depth, position)
+
+    def minor(self, c: Any, position: Any = d) -> sp.Expr:
+        """K_d, the determinant of the first d balance equations of a branch with penalty `c`."""
+        return self._by_position(closed_minor, c, D, position)
+
+    def _by_position(self, derive: Any, c: Any, depth: Any, position: Any) -> sp.Expr:
+        size, at = read_depth(depth), sp.S.Zero if position == 0 else read_depth(position)
+        if isinstance(size, int) and isinstance(at, int) and at > size:
+            raise InvalidInput(f"position {at} is past the depth {size}")
+        self.design.validate(None)
+        ladder, penalty = (
+            in_depth.require_ladder(self.design),
+            read_probability(c, "the penalty of one branch"),
+        )
+        return in_depth.in_users_symbols(derive, ladder, penalty, {D: sp.S(size), d: sp.S(at)})
+
+    def cross_check(self, c: Any, depth: Any = None, digits: int = 50) -> CrossCheck:
+        """Compare every route with an mpmath solve of the whole of P, which shares no solving code."""
+        return cross_check(self.design, *self._read(c, depth), read_digits(digits))
+
+
+def _row(values: list[sp.Expr]) -> sp.ImmutableMatrix:
+    return sp.ImmutableMatrix(1, len(values), values)

@@ -1,0 +1,68 @@
+"""An automaton as its depth grows: expansions, optimality, and the depth that a goal needs."""
+
+from typing import Any
+
+import sympy as sp
+
+from ..asymptotics.expansion import Expansion
+from ..asymptotics.quantities import expansion_of, regimes_of
+from ..asymptotics.regimes import Regimes
+from ..errors import InvalidInput, Undecided
+from ..model.environment import read_environment, read_penalties
+from ..questions.best_depth import BestDepth, best_depth
+from ..questions.least_depth import Search
+from ..questions.optimality import Optimality, optimality
+from ..questions.threshold import threshold
+from ..reading.values import read_probability, read_whole_depth
+from ..solve.in_depth import require_ladder
+from .chain_view import ChainView
+
+
+class LimitsInDepth(ChainView):
+    def expansion(
+        self, c: Any, terms: int = 4, of: str = "omega", action: int = 1, near: Any = None
+    ) -> Expansion:
+        """The largest terms as D → ∞, with exact coefficients and a remainder.
+
+        Parameters
+        ----------
+        of
+            "omega", "sojourn" or "action_probability" (these two of `action`), or "excess_penalty", M - c*.
+        near
+            For symbols on which the regime depends: a dict of values that lie in the regime wanted.
+        """
+        self.design.validate(None)
+        return expansion_of(require_ladder(self.design), of, read_penalties(c), terms, action, near)
+
+    def regimes(self, terms: int = 1, of: str = "omega") -> Regimes:
+        """The expansion of Ω_D for 0 < c_u < c_v < 1 (or of T, for "sojourn"), regime by regime."""
+        self.design.validate(None)
+        return regimes_of(require_ladder(self.design), of, terms)
+
+    def optimality(self, c: Any) -> Optimality:
+        """Whether it is expedient and ε-optimal, the limits, the rate and the reason. May raise `Undecided`."""
+        self.design.validate(None)
+        return optimality(self.design, read_penalties(c))
+
+    def threshold(self) -> sp.Expr:
+        """c*: it is ε-optimal in every environment whose least penalty is below this."""
+        self.design.validate(None)
+        return threshold(self.design)
+
+    def share_to_ignore(self) -> sp.Expr:
+        """The share of penalties to take as rewards, on top of any it ignores, to be ε-optimal everywhere."""
+        edge = self.threshold()
+        if edge == 0:
+            raise Undecided("undecided: its threshold is 0, so no share of ignored penalties is enough")
+        return 1 - edge
+
+    def min_depth(self, c: Any, accuracy: Any = 0.95) -> int:
+        """The least depth at which the best actions together get that share. May raise `Unreachable`."""
+        share = read_probability(accuracy, "the accuracy")
+        if not share.is_number:
+            raise InvalidInput(f"the accuracy must be a number, not {accuracy}")
+        return Search(self.design, read_penalties(c), share).least_depth()
+
+    def best_depth(self, c: Any, max_depth: Any = 10_000) -> BestDepth:
+        """The depth with the least M, in floats. It is most useful in a switching environment."""
+        return best_depth(self.design, read_environment(c), read_whole_depth(max_depth))

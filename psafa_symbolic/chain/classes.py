@@ -1,0 +1,110 @@
+"""Communicating classes and period: what the graph of P says, whatever its weights."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import NotErgodic
+from ..model.machine import Indices, Label, state_name
+from ..typeset.blocks import Blocks, Paragraph, Table
+from ..typeset.display import Displayable
+from .transitions import Chain
+
+_NAMED = 6
+
+
+@dataclass(frozen=True, repr=False)
+class Structure(Displayable):
+    """The classes of a chain, as tuples of state labels. `periods` has one entry for each closed class."""
+
+    classes: tuple[tuple[Label, ...], ...]
+    closed_classes: tuple[tuple[Label, ...], ...]
+    periods: tuple[int, ...]
+
+    @property
+    def irreducible(self) -> bool:
+        return len(self.classes) == 1
+
+    @property
+    def period(self) -> int:
+        if len(self.periods) > 1:
+            raise not_ergodic(map(describe, self.closed_classes))
+        return self.periods[0]
+
+    @property
+    def periodic(self) -> bool:
+        return any(period > 1 for period in self.periods)
+
+    @property
+    def ergodic(self) -> bool:
+        return self.irreducible and not self.periodic
+
+    def blocks(self) -> Blocks:
+        kind = "irreducible" if self.irreducible else f"reducible, with {len(self.classes)} classes,"
+        summary = f"The chain is {kind} and {'periodic' if self.periodic else 'aperiodic'}."
+        rows = zip(self.closed_classes, self.periods, strict=True)
+        table = tuple((describe(labels), str(len(labels)), str(period)) for labels, period in rows)
+        return [Paragraph((summary,)), Table(("closed class", "states", "period"), table)]
+
+
+def describe(labels: tuple[Label, ...]) -> str:
+    names = [state_name(label) for label in labels[:_NAMED]]
+    if len(labels) > _NAMED:
+        names[-2:] = ["...", state_name(labels[-1])]
+    return "{" + ", ".join(names) + "}"
+
+
+def not_ergodic(classes: Iterable[str]) -> NotErgodic:
+    names = list(classes)
+    listed = " and ".join(names[:_NAMED]) + (" and more" if len(names) > _NAMED else "")
+    return NotErgodic(
+        f"the chain has several closed classes, {listed}, so where it ends depends on where it starts; "
+        "use penalties and switching probabilities above 0, or follow one start with learning_curve"
+    )
+
+
+def structure(chain: Chain) -> Structure:
+    graph = _graph(chain)
+    membership, closed = _classes(chain, graph)
+    members = np.split(np.argsort(membership, kind="stable"), np.cumsum(np.bincount(membership))[:-1])
+    labels = [tuple(chain.label(int(state)) for state in states) for states in members]
+    closed = sorted(closed, key=lambda index: members[index][0])
+    periods = tuple(_period(chain, graph, members[index]) for index in closed)
+    return Structure(tuple(sorted(labels)), tuple(labels[index] for index in closed), periods)
+
+
+def recurrent_states(chain: Chain) -> Indices:
+    """The one closed class. A chain with more has no unique stationary distribution."""
+    membership, closed = _classes(chain, _graph(chain))
+    if len(closed) > 1:
+        members = sorted((np.flatnonzero(membership == index) for index in closed[: _NAMED + 1]), key=min)
+        raise not_ergodic(describe(tuple(chain.label(int(state)) for state in states)) for states in members)
+    return np.flatnonzero(membership == closed[0])
+
+
+def _graph(chain: Chain) -> Any:
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(chain.sources)), (chain.sources, chain.targets)), (chain.size,) * 2)
+
+
+def _classes(chain: Chain, graph: Any) -> tuple[Indices, list[int]]:
+    from scipy.sparse.csgraph import connected_components
+
+    count, membership = connected_components(graph, connection="strong")
+    if count == 1:
+        return membership, [0]
+    origins = membership[chain.sources]
+    return membership, np.setdiff1d(np.arange(count), origins[origins != membership[chain.targets]]).tolist()
+
+
+def _period(chain: Chain, graph: Any, states: Indices) -> int:
+    """The gcd, over the moves of a closed class, of how far each departs from a shortest path."""
+    from scipy.sparse.csgraph import dijkstra
+
+    distance = dijkstra(graph, indices=states[0], unweighted=True)
+    inside = np.isfinite(distance[chain.sources])
+    slack = distance[chain.sources[inside]] + 1 - distance[chain.targets[inside]]
+    return int(np.gcd.reduce(slack.astype(np.int64)))

@@ -1,0 +1,146 @@
+"""A plain ladder, eliminated from the deep end as a product of small matrices.
+
+From depth d, let q be the chance of a switch before d - 1 is reached, and t the mean time until either.
+Write q = Q/(Q + Y) and t = N/(Q + Y). With rates u/m, w/m and s/m, one step towards the start is
+
+    Q ← (u + s) Q + s Y        Y ← w (Q + Y)        N ← m (Q + Y) + u N,
+
+and T is t at depth 1. Nothing is subtracted or divided, so the product can be split in halves over
+integers and polynomials, and loses no accuracy in balls.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from flint import fmpq, fmpz_poly
+
+from ..algebra.field import Field, horner
+from ..algebra.ratio import Element, Ratio
+from ..symbols import C, D, d
+from .ladder import Ladder
+
+BLOCK = 64
+
+
+class Transfer(NamedTuple):
+    """The seven entries of such a matrix that are not always zero; `qy` is what Q gains from Y."""
+
+    qq: Any
+    qy: Any
+    yq: Any
+    yy: Any
+    nq: Any
+    ny: Any
+    nn: Any
+
+    @classmethod
+    def step(cls, up: Any, down: Any, switch: Any, scale: Any) -> "Transfer":
+        return cls(up + switch, switch, down, down, scale, scale, up)
+
+    def then(self, deeper: "Transfer") -> "Transfer":
+        qq, yq, nq = self.applied(deeper.qq, deeper.yq, deeper.nq)
+        qy, yy, ny = self.applied(deeper.qy, deeper.yy, deeper.ny)
+        return Transfer(qq, qy, yq, yy, nq, ny, self.nn * deeper.nn)
+
+    def applied(self, q: Any, y: Any, n: Any) -> tuple[Any, Any, Any]:
+        qq, qy, yq, yy, nq, ny, nn = self
+        return qq * q + qy * y, yq * q + yy * y, nq * q + ny * y + nn * n
+
+    def mapped(self, function: Callable[[Any], Any]) -> "Transfer":
+        return Transfer(*map(function, self))
+
+
+def product(steps: Sequence[Transfer]) -> Transfer:
+    if len(steps) == 1:
+        return steps[0]
+    half = len(steps) // 2
+    return product(steps[:half]).then(product(steps[half:]))
+
+
+def apply_all(steps: Sequence[Transfer], vector: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
+    if not steps:
+        return vector
+    half = (len(steps) + 1) // 2
+    return product(steps[:half]).applied(*apply_all(steps[half:], vector))
+
+
+class Steps:
+    """The steps of one ladder at one penalty and depth, cleared of denominators."""
+
+    def __init__(self, ladder: Ladder, field: Field, penalty: Element, depth: int) -> None:
+        self.ladder, self.field, self.depth = ladder, field, depth
+        self.evaluator = field.given({C: penalty, D: fmpq(depth)})
+        self.polynomials: list[list[Element]] | None = None
+        if ladder.listed is None:
+            rates = [self.evaluator(rate) for rate in ladder.inner[:3]]
+            if all(field.is_rational_in(rate, d) for rate in rates):
+                self.polynomials = [field.coefficients(rate, d) for rate in self._cleared(rates)]
+
+    def _cleared(self, rates: Sequence[Element]) -> list[Element]:
+        scale = self.field.common_denominator(rates)
+        return [*(rate * scale for rate in rates), scale]
+
+    def inner(self, depth: int) -> list[Element]:
+        """u, w, s and m at one depth."""
+        return self._cleared(self.ladder.rates(self.evaluator, depth)[:3])
+
+    def last(self) -> list[Element]:
+        """Q, Y and N at the last depth."""
+        rates = self.ladder.last_rates(self.evaluator, self.depth)
+        return self._cleared([rates.switch, rates.down])
+
+    @cached_property
+    def in_integers(self) -> Transfer | None:
+        """The step as integer polynomials in d, where the rates are rational in d and hold only numbers."""
+        if self.polynomials is None or any(isinstance(x, Ratio) for row in self.polynomials for x in row):
+            return None
+        numbers = iter(as_integers([x for row in self.polynomials for x in row]))
+        return Transfer.step(*(fmpz_poly([next(numbers) for _ in row]) for row in self.polynomials))
+
+    @cached_property
+    def _block(self) -> Transfer:
+        """BLOCK steps from depth d as polynomials in d, so that FLINT, not Python, does most of the work."""
+        assert self.in_integers is not None
+        block, length = self.in_integers, 1
+        while length < BLOCK:
+            shift = fmpz_poly([length, 1])
+            block, length = block.then(Transfer(*(entry(shift) for entry in block))), 2 * length
+        return block
+
+    def integer_steps(self, start: int, stop: int) -> list[Transfer]:
+        """Matrices whose product is that of the depths start..stop-1."""
+        assert self.in_integers is not None
+        blocks = range(start, stop - BLOCK + 1, BLOCK) if stop - start >= 2 * BLOCK else range(0)
+        singles = range(start + len(blocks) * BLOCK, stop)
+        return [
+            *(Transfer(*(entry(k) for entry in self._block)) for k in blocks),
+            *(Transfer(*(entry(k) for entry in self.in_integers)) for k in singles),
+        ]
+
+    def exact(self) -> tuple[Any, Any]:
+        """The numerator and denominator of T, not reduced: integers if all is numeric, else polynomials."""
+        last = self.last()
+        if self.in_integers is not None and not self.field.atoms_of(*last):
+            q, y, n = apply_all(self.integer_steps(1, self.depth), tuple(as_integers(last)))
+            return n, q + y
+        rows = self.polynomials or [self.inner(k) for k in range(1, self.depth)]
+        if self.field.atoms_of(*last, *(x for row in rows for x in row)):
+            rows, last = [self._as_polynomials(row) for row in rows], self._as_polynomials(last)
+        elif self.polynomials is None:
+            rows, last = [as_integers(row) for row in rows], as_integers(last)
+        if self.polynomials is not None:
+            rows = [[horner(row, k) for row in rows] for k in range(1, self.depth)]
+        q, y, n = apply_all([Transfer.step(*row) for row in rows], tuple(last))
+        return n, q + y
+
+    def _as_polynomials(self, elements: Sequence[Element]) -> list[Any]:
+        return [self.field.parts(element)[0] for element in elements]
+
+
+def as_integers(numbers: Sequence[fmpq]) -> list[Any]:
+    """Rationals, all multiplied by their common denominator."""
+    scale = fmpq(1).q
+    for number in numbers:
+        scale = scale.lcm(number.q)
+    return [(number * scale).p for number in numbers]

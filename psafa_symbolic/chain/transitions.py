@@ -1,0 +1,154 @@
+"""The transition matrix P, as a list of weighted moves in any number system."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from flint import fmpq
+from numpy.typing import NDArray
+
+from ..algebra.evaluator import Evaluator
+from ..errors import InvalidInput
+from ..model.environment import Environment
+from ..model.machine import Indices, Label, Machine
+from ..model.validity import at_depth
+from ..symbols import D, d, theta
+
+Weights = NDArray[Any]
+
+
+class Numbers:
+    """Evaluates formulas with `evaluator`, and passes each value through `convert`."""
+
+    def __init__(self, evaluator: Evaluator, convert: Callable[[Any], Any] = lambda value: value) -> None:
+        self.evaluator, self.convert = evaluator, convert
+
+    def constant(self, expr: sp.Expr) -> Any:
+        return self.convert(self.evaluator(expr))
+
+    def by_level(self, formula: sp.Expr, machine: Machine) -> Weights:
+        """A formula in d, D and theta[d], at each of the depths 1..D."""
+        schedule, depth = machine.schedule, machine.depth
+        last = self.constant(at_depth(schedule.final(formula, depth), depth))
+        inner = at_depth(schedule.inner(formula), depth)
+        values = np.full(depth, last)
+        if inner.has(d) and depth > 1:
+            listed = [at_depth(x, depth) for x in schedule.listed[: depth - 1]] if schedule.listed else None
+            values[:-1] = self.varying(inner, depth - 1, listed)
+        elif depth > 1:
+            values[:-1] = self.constant(inner)
+        return values
+
+    def varying(self, formula: sp.Expr, count: int, listed: list[sp.Expr] | None) -> Any:
+        def at(k: int) -> Evaluator:
+            entry = {theta[d]: self.evaluator(listed[k - 1])} if listed else {}
+            return self.evaluator.given({d: fmpq(k), **entry})
+
+        return [self.convert(at(k)(formula)) for k in range(1, count + 1)]
+
+
+class Floats(Numbers):
+    def __init__(self) -> None:
+        pass
+
+    def constant(self, expr: sp.Expr) -> float:
+        _require_numbers(expr.free_symbols)
+        return float(expr)
+
+    def varying(self, formula: sp.Expr, count: int, listed: list[sp.Expr] | None) -> Any:
+        entries = np.array([self.constant(x) for x in listed]) if listed else 0.0
+        return as_array_function(formula)(np.arange(1.0, count + 1), 0.0, entries)
+
+
+@lru_cache(maxsize=256)
+def as_array_function(formula: sp.Expr) -> Callable[..., Any]:
+    """A formula as a NumPy function of d, D and theta[d]."""
+    entry = sp.Dummy()
+    body = formula.xreplace({theta[d]: entry})
+    _require_numbers(body.free_symbols - {d, D, entry})
+    return sp.lambdify((d, D, entry), body, "numpy")
+
+
+def _require_numbers(symbols: set[sp.Basic]) -> None:
+    if symbols:
+        raise InvalidInput(f"a number is needed for {', '.join(sorted(map(str, symbols)))}")
+
+
+@dataclass(frozen=True)
+class Chain:
+    """One entry for each way of making a step; several may join the same two states. None weighs zero.
+
+    With several phases, the state (s, phase) has the index s · phases + phase.
+    """
+
+    machine: Machine
+    numbers: Numbers
+    phases: int
+    sources: Indices
+    targets: Indices
+    weights: Weights
+    actions: Indices
+    penalised: NDArray[np.bool_]
+    leaving: NDArray[np.bool_]
+
+    @property
+    def size(self) -> int:
+        return self.machine.size * self.phases
+
+    def label(self, state: int) -> Label:
+        inner, phase = divmod(state, self.phases)
+        return self.machine.label(inner) + ((phase + 1,) if self.phases > 1 else ())
+
+    def rows(self) -> list[dict[int, Any]]:
+        """P, row by row, with the moves between two states added up."""
+        rows: list[dict[int, Any]] = [{} for _ in range(self.size)]
+        moves = zip(self.sources.tolist(), self.targets.tolist(), self.weights, strict=True)
+        for source, target, weight in moves:
+            row = rows[source]
+            row[target] = row[target] + weight if target in row else weight
+        return rows
+
+    def flows(self, distribution: Weights) -> Weights:
+        """The probability of each move, when the state has this distribution."""
+        return distribution[self.sources] * self.weights
+
+    def action_probabilities(self, distribution: Weights) -> list[Any]:
+        return list(add_by(self.actions, self.flows(distribution), self.machine.actions))
+
+    def expected_penalty(self, distribution: Weights) -> Any:
+        return add_by(self.penalised.astype(np.int64), self.flows(distribution), 2)[1]
+
+
+def add_by(groups: Indices, values: Weights, count: int) -> Weights:
+    """The sum of `values` in each group."""
+    if values.dtype != object and count <= 4:
+        # NumPy's own sum is pairwise, so a million terms lose no digits.
+        return np.array([values[groups == group].sum() for group in range(count)])
+    totals = np.zeros(count, values.dtype)
+    np.add.at(totals, groups, values)
+    return totals
+
+
+def build_chain(machine: Machine, environment: Environment, numbers: Numbers) -> Chain:
+    phases = len(environment.phases)
+    by_level = {arcs.probability: None for arcs in machine.arcs}
+    levels = {formula: numbers.by_level(formula, machine) for formula in by_level}
+    columns: list[tuple[Any, ...]] = []
+    for phase, penalties in enumerate(environment.phases):
+        responses = [
+            np.array([numbers.constant(x) for x in row]) for row in ([1 - c for c in penalties], penalties)
+        ]
+        for arcs in machine.arcs:
+            weights = levels[arcs.probability][arcs.levels - 1] * responses[arcs.penalised][arcs.actions]
+            kept = weights != 0
+            kept = slice(None) if kept.all() else kept
+            sources, targets = arcs.sources[kept] * phases + phase, arcs.targets[kept] * phases
+            tags = arcs.actions[kept], np.full(len(sources), arcs.penalised), arcs.leaving[kept]
+            for following, change in enumerate(environment.transitions[phase]):
+                if change != 0:
+                    moved = weights[kept] if change == 1 else weights[kept] * numbers.constant(change)
+                    columns.append((sources, targets + following, moved, *tags))
+    return Chain(machine, numbers, phases, *map(np.concatenate, zip(*columns, strict=True)))

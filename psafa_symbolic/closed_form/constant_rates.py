@@ -1,0 +1,133 @@
+"""Branches whose rates do not depend on the depth: sums of powers of the characteristic roots."""
+
+from collections.abc import Callable
+
+import sympy as sp
+from flint import fmpq
+
+from ..algebra.linear import solve_linear
+from ..algebra.ratio import Element
+from ..symbols import D, d
+from .equation import Equation, prove
+
+Shifted = Callable[[int], Element]
+
+
+def constant_sojourn(equation: Equation) -> sp.Expr | None:
+    """Fit h_d = (1 + j h_D) · particular + Σ A_i t_i^d to the two ends. The unknowns are the A_i and h_D."""
+    (up, down, _, jump), last = equation.rates, equation.last
+    h = equation.particular
+    if h is None:
+        return sp.oo
+    powers = _Powers(equation, up, down)
+
+    def row(shift: int, from_end: bool) -> list[Element]:
+        """h at 0 + shift or D + shift: the coefficients of the unknowns, then the constant."""
+        value = equation.at(h, equation.D + shift if from_end else fmpq(shift))
+        return [*powers.values(shift, from_end), jump * value, value]
+
+    deepest = [*(fmpq(0) for _ in powers.roots), fmpq(1), fmpq(0)]
+    conditions = [_mix(sum(last), deepest, -last.down, row(-1, True), -1)]
+    if down != 0:
+        conditions.append(row(0, False))
+    if up != 0:
+        conditions.append(_mix(1, deepest, -1, row(0, True)))
+    solution = _solve(conditions)
+    if solution is None:
+        return sp.oo
+    return powers.expr(_value(deepest if equation.ladder.entry == "last" else row(1, False), solution))
+
+
+def constant_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
+    """τ_d for 1 < d < D (and for d = 1, if the branch has a step up), and τ_D, from the balance equations."""
+    (up, down, _, jump), last = equation.rates, equation.last
+    entered_first = int(equation.ladder.entry != "last")
+    if up == 0 and down == 0:
+        return None
+    powers = _Powers(equation, down, up)
+
+    def row(shift: int, from_end: bool) -> list[Element]:
+        return [*powers.values(shift, from_end), fmpq(0), fmpq(0)]
+
+    deepest = [*(fmpq(0) for _ in powers.roots), fmpq(1), fmpq(0)]
+    extra = entered_first / sum(equation.rates) if up == 0 else fmpq(0)
+    inflow = _mix(up, row(-1, True), 0, deepest, 1 - entered_first + jump * extra)
+    if jump != 0:
+        ends = zip(powers.values(0, True), powers.roots, strict=True)
+        inflow = _mix(1, inflow, jump, [*((end - t) / (t - 1) for end, t in ends), fmpq(0), fmpq(0)])
+    conditions = [_mix(sum(last), deepest, -1, inflow)]
+    if up != 0:
+        conditions.append(_mix(up, row(0, False), 0, deepest, -entered_first))
+    if down != 0:
+        conditions.append(_mix(down, row(0, True), -last.down, deepest))
+    solution = _solve(conditions)
+    if solution is None:
+        return None
+    inner = sum(a * term for a, term in zip(solution, powers.values(0, True, d), strict=False))
+    first = sp.Piecewise((equation.expr(extra), sp.Eq(d, 1)), (0, True)) if extra != 0 else 0
+    return powers.expr(inner) + first, powers.expr(solution[-1])
+
+
+class _Powers:
+    """The solutions t^d of ahead · y_{d+1} - total · y_d + behind · y_{d-1} = 0."""
+
+    def __init__(self, equation: Equation, ahead: Element, behind: Element) -> None:
+        self.equation, field, total = equation, equation.field, sum(equation.rates)
+        self.meanings: dict[sp.Expr, sp.Expr] = {}
+        for rate in (ahead, behind):
+            equation.assume_nonzero(rate)
+        if ahead == 0 or behind == 0:
+            self.roots = [] if ahead == behind else [behind / total if ahead == 0 else total / ahead]
+        elif total == ahead + behind:
+            self.roots = [fmpq(1), behind / ahead]
+            equation.assume_nonzero(ahead - behind)
+        else:
+            radical = sp.sqrt(equation.expr(total**2 - 4 * ahead * behind))
+            roots = [(equation.expr(total) + sign * radical) / equation.expr(2 * ahead) for sign in (1, -1)]
+            self.roots = [field(root) if radical.is_Rational else self._named(root) for root in roots]
+            for root in roots:
+                residual = (
+                    equation.expr(ahead) * root**2 - equation.expr(total) * root + equation.expr(behind)
+                )
+                prove(field(sp.expand(residual)), "the roots solve the characteristic equation")
+        self._ends: dict[tuple[int, sp.Expr], Element] = {}
+
+    def _named(self, value: sp.Expr) -> Element:
+        name = sp.Dummy()
+        self.meanings[name] = value
+        return self.equation.field(name)
+
+    def values(self, shift: int, from_end: bool, end: sp.Symbol = D) -> list[Element]:
+        """Each solution at `shift`, or at `end` + shift."""
+        if len(self.roots) == 2 and self.roots[0] == self.roots[1]:
+            return [fmpq(1), (self.equation.field(end) if from_end else 0) + fmpq(shift)]
+        return [t**shift * (self._power(at, end) if from_end else 1) for at, t in enumerate(self.roots)]
+
+    def _power(self, index: int, end: sp.Symbol) -> Element:
+        if self.roots[index] == 1:
+            return fmpq(1)
+        if (index, end) not in self._ends:
+            inverse = self.equation.expr(1 / self.roots[index]).xreplace(self.meanings)
+            self._ends[index, end] = 1 / self._named(inverse**end)
+        return self._ends[index, end]
+
+    def expr(self, element: Element) -> sp.Expr:
+        return self.equation.expr(element).xreplace(self.meanings)
+
+
+def _mix(a: Element, x: list[Element], b: Element, y: list[Element], constant: Element = 0) -> list[Element]:
+    """The affine form a x + b y + constant."""
+    mixed = [a * first + b * second for first, second in zip(x, y, strict=True)]
+    return [*mixed[:-1], mixed[-1] + constant]
+
+
+def _value(form: list[Element], solution: list[Element]) -> Element:
+    return sum(a * x for a, x in zip(form, [*solution, 1], strict=True))
+
+
+def _solve(conditions: list[list[Element]]) -> list[Element] | None:
+    """The unknowns that make every affine form zero."""
+    solution = solve_linear([[*form[:-1], -form[-1]] for form in conditions], len(conditions[0]) - 1)
+    for form in conditions if solution is not None else []:
+        prove(_value(form, solution or []), "the ends of the branch")
+    return solution

@@ -1,0 +1,109 @@
+"""The difference equation of a branch, in a field where identities can be decided."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+import sympy as sp
+from flint import fmpq
+
+from ..algebra.field import Field, horner
+from ..algebra.linear import solve_linear
+from ..algebra.ratio import Element, Ratio
+from ..chain.ladder import Ladder, Rates
+from ..errors import CheckFailed
+from ..symbols import D, d
+
+Sign = Callable[[sp.Expr], int]
+
+
+def prove(residual: Element, claim: str) -> None:
+    """Substituting back must leave exactly nothing."""
+    if residual != 0:
+        raise CheckFailed(f"a derived formula failed its proof ({claim}); please report this automaton")
+
+
+class Equation:
+    """(u + w + j + s) h_d - u h_{d+1} - w h_{d-1} = 1 + j h_D, with rates that are field elements in d.
+
+    It notes what a derivation assumes to be nonzero, so that those special values get their own formula.
+    """
+
+    def __init__(self, ladder: Ladder, values: Mapping[sp.Basic, sp.Expr] | None = None) -> None:
+        self.ladder = ladder
+        self.field = field = Field()
+        self.evaluator = field.given({symbol: field(value) for symbol, value in (values or {}).items()})
+        self.d, self.D = field(d), field(D)
+        self.rates = Rates(*map(self.evaluator, ladder.inner))
+        self.last = Rates(*map(self.evaluator, ladder.last))
+        self.assumed_nonzero: list[Element] = []
+
+    @cached_property
+    def is_rational(self) -> bool:
+        return all(self.field.is_rational_in(rate, d) for rate in self.rates)
+
+    @cached_property
+    def is_constant(self) -> bool:
+        return not any(self.field.depends(rate, d) for rate in self.rates)
+
+    @cached_property
+    def first(self) -> Rates:
+        return Rates(*map(self.evaluator.given({d: fmpq(1)}), self.ladder.inner))
+
+    @cached_property
+    def scale(self) -> Element:
+        return self.field.common_denominator(self.rates)
+
+    @cached_property
+    def polynomials(self) -> Rates:
+        """The coefficients in d of each rate times `scale`."""
+        return Rates(*(self.field.coefficients(rate * self.scale, d) for rate in self.rates))
+
+    def at(self, element: Element, position: Element) -> Element:
+        return self.field.substitute(element, d, position)
+
+    def left_side(self, h: Element) -> Element:
+        up, down = self.rates.up, self.rates.down
+        return sum(self.rates) * h - up * self.at(h, self.d + 1) - down * self.at(h, self.d - 1)
+
+    @cached_property
+    def particular(self) -> Element | None:
+        """A polynomial h, of the least degree up to 2, whose left side is 1.
+
+        Degree 1 is the constant-drift argument: some d + s has a mean change that does not depend on d.
+        """
+        columns = []
+        for degree in range(3):
+            columns.append(self.field.coefficients(self.left_side(self.d**degree) * self.scale, d))
+            table = [*columns, self.field.coefficients(self.scale, d)]
+            height = max(map(len, table))
+            rows = [[column[k] if k < len(column) else fmpq(0) for column in table] for k in range(height)]
+            solution = solve_linear(rows, degree + 1)
+            if solution is not None:
+                h = horner(solution, self.d)
+                prove(self.left_side(h) - 1, "the polynomial solves the equation")
+                self.assume_nonzero(self.field.denominator(h))
+                return h
+        return None
+
+    def assume_nonzero(self, element: Element) -> None:
+        if isinstance(element, Ratio):
+            self.assumed_nonzero.append(element)
+
+    def expr(self, element: Element) -> sp.Expr:
+        return self.field.expr(element)
+
+    def parameter(self, element: Element) -> sp.Expr:
+        """As SymPy, for a value that must be finite."""
+        self.assume_nonzero(self.field.denominator(element))
+        return self.expr(element)
+
+    def combine(self, constant: Element, coefficient: Element, term: sp.Expr) -> sp.Expr:
+        """constant + coefficient · term, over the drift where there is one."""
+        drift = self.drift
+        return (self.expr(coefficient * drift) * term + self.expr(constant * drift)) / self.expr(drift)
+
+    @cached_property
+    def drift(self) -> Element:
+        """The constant mean change of d + s, or 1 where the particular solution is not linear."""
+        line = [] if self.particular is None else self.field.coefficients(self.particular, d)
+        return -1 / line[1] if len(line) == 2 else fmpq(1)

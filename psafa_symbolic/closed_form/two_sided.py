@@ -1,0 +1,65 @@
+"""Fitting the solutions of a second-order recurrence to the two ends of a branch."""
+
+import sympy as sp
+from flint import fmpq
+
+from ..symbols import D, d
+from .equation import Equation
+from .generating import Kernel, Solution, polynomial_solution
+
+ONE = sp.S.One
+
+
+def two_sided_sojourn(equation: Equation, outward: bool | None) -> sp.Expr | None:
+    """T = h_1, for h = particular + A · dominant + B · minimal.
+
+    The result is arranged as a limit plus a gap, so that nothing large cancels. With `outward` None, a
+    formula that depends on the direction of the drift is given for both.
+    """
+    kernel = Kernel(equation)
+    if (
+        (isinstance(kernel.total, fmpq)
+        and kernel.total <= 0)
+        or len(equation.field.coefficients(equation.scale, d)) > 2
+    ):
+        return None
+    h, drift = equation.particular, equation.expr(equation.drift)
+    if h is None:
+        particular = kernel.driftless_particular()
+    else:
+        particular = polynomial_solution(equation, h * equation.drift)
+    dominant = kernel.dominant()
+    first, last = (list(map(equation.expr, row)) for row in (equation.first, equation.last))
+
+    def at_start(y: Solution) -> sp.Expr:
+        """The left side of the first row, where a step down leaves the branch."""
+        return equation.expr(equation.first.down + equation.first.switch) * y.value(ONE) - first[0] * y.step(
+            ONE
+        )
+
+    def at_end(y: Solution) -> sp.Expr:
+        """The left side of the last row; if it reflects, what that adds to an inner row, up to a factor."""
+        return y.step(D) if equation.ladder.reflects else last[2] * y.value(D) + last[1] * y.step(D - 1)
+
+    def tidy(expr: sp.Expr) -> sp.Expr:
+        return equation.expr(equation.field(expr))
+
+    end_defect = (0 if equation.ladder.reflects else drift) - at_end(particular)
+    if equation.first.down == 0:
+        # No step leaves through depth 0, so both solutions already satisfy the first row.
+        return (tidy(particular.value(ONE)) + tidy(end_defect) / at_end(dominant)) / drift
+    start_defect = tidy(drift - at_start(particular))
+
+    def fitted(minimal: Solution) -> sp.Expr:
+        weight, mixture = start_defect / at_start(minimal), at_start(dominant) / at_start(minimal)
+        limit = particular.value(ONE) + weight * minimal.value(ONE)
+        entered = dominant.value(ONE) - mixture * minimal.value(ONE)
+        gap = (end_defect - weight * at_end(minimal)) / (at_end(dominant) - mixture * at_end(minimal))
+        return (limit + entered * gap) / drift
+
+    tendency = equation.expr((kernel.up - kernel.down) / equation.field.coefficients(equation.scale, d)[-1])
+    if outward is None and tendency.free_symbols:
+        return sp.Piecewise(
+            (fitted(kernel.minimal(True)), tendency > 0), (fitted(kernel.minimal(False)), True)
+        )
+    return fitted(kernel.minimal(bool(tendency > 0) if outward is None else outward))

@@ -1,0 +1,99 @@
+"""p(n) and M(n) from a given start."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from .. import limits
+from ..algebra.field import Field
+from ..chain.transitions import Chain, Floats, add_by, build_chain
+from ..errors import InvalidInput
+from ..model.design import Design
+from ..model.environment import Environment
+from ..progress import tracked
+from ..reading.values import is_sequence, read_matrix
+from ..solve.exact import as_exprs
+from ..solve.exact_sojourn import exact_chain
+from ..typeset.blocks import Blocks, Math, Table
+from ..typeset.display import Displayable
+
+_EXACT_WORK = 10**6
+_STORED_VALUES = 10**8
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LearningCurve(Displayable):
+    """Row n of `action_probabilities`, and entry n of `expected_penalty`, hold the values after n steps."""
+
+    action_probabilities: Any
+    expected_penalty: Any
+
+    def blocks(self) -> Blocks:
+        last, actions = len(self.expected_penalty) - 1, self.action_probabilities.shape[1]
+        steps = sorted({0, last, *(10**k for k in range(len(str(last))) if 10**k < last)})
+        names = [*(f"p_{{{i + 1}}}(n)" for i in range(actions)), "M(n)"]
+        header = (Math("n", "n"), *(Math(name, name.replace("{", "").replace("}", "")) for name in names))
+        values = [(n, *self.action_probabilities[n], self.expected_penalty[n]) for n in steps]
+        return [
+            Table(
+                header,
+                tuple(
+                    tuple(sp.Float(x, 6) if isinstance(x, float) else sp.S(x) for x in row) for row in values
+                ),
+            )
+        ]
+
+
+def learning_curve(
+    design: Design, environment: Environment, depth: int, steps: int, start: Any, exact: bool
+) -> LearningCurve:
+    field = Field()
+    if exact:
+        chain = exact_chain(design, environment, depth, field)
+        limits.require(
+            steps * len(chain.weights), _EXACT_WORK, "steps times moves, exactly", "leave exact off"
+        )
+    else:
+        chain = build_chain(design.machine(environment.actions, depth), environment, Floats())
+        limits.require(
+            steps * len(chain.weights), limits.LEARNING_WORK, "steps times moves", "use fewer steps"
+        )
+    limits.require(steps * (environment.actions + 1), _STORED_VALUES, "values to store", "use fewer steps")
+    # One matrix gives the next distribution, then the action probabilities, then the penalty.
+    size, actions, penalised = chain.size, environment.actions, chain.penalised
+    rows = np.concatenate([chain.targets, size + chain.actions, np.full(penalised.sum(), size + actions)])
+    columns, weights = (np.concatenate([x, x, x[penalised]]) for x in (chain.sources, chain.weights))
+    if not exact:
+        from scipy.sparse import csr_array
+
+        matrix = csr_array((weights, (rows, columns)), (size + actions + 1, size))
+    distribution = np.array([chain.numbers.constant(x) for x in _start(chain, start)])
+    table = np.empty((steps + 1, actions + 1), object if exact else float)
+    for n in tracked(range(steps + 1), "Following the distribution"):
+        result = (
+            add_by(rows, weights * distribution[columns], size + actions + 1)
+            if exact
+            else matrix @ distribution
+        )
+        distribution, table[n] = result[:size], as_exprs(field, result[size:]) if exact else result[size:]
+    return LearningCurve(table[:, :-1], table[:, -1])
+
+
+def _start(chain: Chain, start: Any) -> list[sp.Expr]:
+    """A distribution from None (a random action's first depth), a state's label, or a distribution."""
+    entries = None if start is None else list(start) if is_sequence(start) else [start]
+    if entries is None:
+        chosen = [state * chain.phases for state in chain.machine.starts]
+    else:
+        labels = (chain.label(state) for state in range(chain.size))
+        chosen = [at for at, label in enumerate(labels) if list(label) in (entries, [*entries, 1])][:1]
+    if chosen:
+        masses = [sp.S.Zero] * chain.size
+        for state in chosen:
+            masses[state] = sp.Rational(1, len(chosen))
+        return masses
+    if entries is None or len(entries) != chain.size:
+        raise InvalidInput(f"start must be a state, such as {chain.label(0)}, or {chain.size} probabilities")
+    return read_matrix([entries], "the starting distribution")[0]

@@ -1,0 +1,110 @@
+"""The time between switches, the time to recover from a change, and the relaxation time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+from flint import arb, fmpq_mat, fmpq_poly
+
+from .. import limits
+from ..algebra.balls import NotEnclosed, digits_of, to_digits
+from ..algebra.field import Field
+from ..chain.classes import structure
+from ..chain.passage import run_moments, steps_before
+from ..chain.transitions import Chain, build_chain
+from ..errors import InvalidInput
+from ..model.design import Design
+from ..model.environment import Environment, Penalties, best_actions
+from ..numeric.rounded import with_rounded_chain
+from ..solve.digits import require_numbers
+from ..solve.exact import as_exprs
+from ..solve.exact_sojourn import exact_chain
+from ..typeset.blocks import Blocks, Table, say
+from ..typeset.display import Displayable
+
+
+@dataclass(frozen=True, repr=False)
+class SwitchTimes(Displayable):
+    """The length of a run of one action in equilibrium: over all runs, and action by action."""
+
+    mean: sp.Expr
+    variance: sp.Expr
+    means: tuple[sp.Expr, ...]
+    variances: tuple[sp.Expr, ...]
+
+    def blocks(self) -> Blocks:
+        names = [*map(str, range(1, len(self.means) + 1)), "any"]
+        rows = zip(names, (*self.means, self.mean), (*self.variances, self.variance), strict=True)
+        return [Table(("action", "mean", "variance"), tuple(rows), say("Steps between changes of action."))]
+
+
+def _solved(
+    design: Design,
+    environment: Environment,
+    depth: int,
+    digits: int | None,
+    solve: Callable[[Chain], Sequence[Any]],
+    finish: Callable[[Sequence[Any]], Sequence[Any]] = lambda values: values,
+) -> list[sp.Expr]:
+    """`solve` must not cancel; `finish` may, as it works on exact values or balls."""
+    if digits is None:
+        field = Field()
+        return as_exprs(field, finish(solve(exact_chain(design, environment, depth, field))))
+    require_numbers(design, environment)
+    machine = design.machine(environment.actions, depth)
+    try:
+        return to_digits(lambda bits: finish(with_rounded_chain(machine, environment, bits, solve)), digits)
+    except NotEnclosed:
+        # Only a value that is exactly zero never separates from it.
+        return [digits_of(x, digits) for x in _solved(design, environment, depth, None, solve, finish)]
+
+
+def switch_times(design: Design, environment: Environment, depth: int, digits: int | None) -> SwitchTimes:
+    def summary(moments: Sequence[Any]) -> list[Any]:
+        by_action = [moments[at : at + 3] for at in range(0, len(moments), 3)]
+        groups = [[sum(column) for column in zip(*by_action, strict=True)], *by_action]
+        return [
+            x for flow, first, second in groups for x in (first / flow, second / flow - (first / flow) ** 2)
+        ]
+
+    values = _solved(design, environment, depth, digits, run_moments, summary)
+    return SwitchTimes(values[0], values[1], tuple(values[2::2]), tuple(values[3::2]))
+
+
+def recovery_time(
+    design: Design, before: Penalties, after: Penalties, depth: int, digits: int | None
+) -> sp.Expr:
+    if len(before) != len(after):
+        raise InvalidInput("the penalties before and after the change must have the same number of actions")
+    best = best_actions(after)
+
+    def solve(chain: Chain) -> list[Any]:
+        return [steps_before(chain, build_chain(chain.machine, Environment((after,)), chain.numbers), best)]
+
+    return _solved(design, Environment((before,)), depth, digits, solve)[0]
+
+
+def relaxation_time(design: Design, environment: Environment, depth: int, digits: int) -> sp.Expr:
+    """From the exact characteristic polynomial: these matrices are far from normal, so floats mislead."""
+    require_numbers(design, environment)
+    size = design.size(environment.actions, depth) * len(environment.phases)
+    limits.require(
+        size, limits.SPECTRUM_STATES, "states for a spectrum", "use learning_curve or recovery_time"
+    )
+    field = Field()
+    chain = exact_chain(design, environment, depth, field)
+    if field.atoms_of(*chain.weights):
+        raise InvalidInput("the relaxation time needs rational probabilities; round them first")
+    if structure(chain).period > 1:
+        return sp.oo
+    matrix = fmpq_mat([[row.get(column, 0) for column in range(size)] for row in chain.rows()])
+    others = matrix.charpoly() // fmpq_poly([-1, 1])
+
+    def compute(bits: int) -> list[arb]:
+        second = arb(0)
+        for root, _ in others.complex_roots():
+            second = second.max(abs(root))
+        return [1 / (1 - second)]
+
+    return to_digits(compute, digits)[0]

@@ -1,0 +1,1 @@
+"""A chain in other tools' formats."""

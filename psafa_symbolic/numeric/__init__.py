@@ -1,0 +1,1 @@
+"""Numbers: any digits at any depth, float sweeps, and simulation."""

@@ -1,0 +1,74 @@
+"""The sojourn over arrays: by the closed form where its error bound is small, else by stepping."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from ..algebra.balls import NotEnclosed
+from ..chain.ladder import Ladder
+from ..closed_form.sojourn import sojourn_at
+from ..symbols import C, D, d, theta
+from .array_forms import ArrayEvaluator
+from .estimates import Estimate, Floats
+
+TOLERANCE = 2e-13
+_DEEPEST_STEPPED = 10**6
+_FEW = 8  # points that are quicker in balls than loading the compiled loop
+
+
+def sojourn_estimates(ladder: Ladder, penalties: Floats, depths: Floats) -> Estimate:
+    """T at each point of two flat arrays. Points that neither method settles keep an unknown error."""
+    log, error = np.zeros_like(penalties), np.full(len(penalties), np.nan)
+    formula = sojourn_at(ladder, C, True)
+    if formula is not None and formula is not sp.oo:
+        try:
+            found = ArrayEvaluator({C: Estimate.of(penalties), D: Estimate.of(depths)})(formula)
+            log[:], error[:] = found.log, np.where((found.sign > 0) & (depths > 1), found.error, np.nan)
+        except NotEnclosed:
+            pass
+    loose = ~(error < TOLERANCE) & (depths <= _DEEPEST_STEPPED)
+    # With constant rates T is a D-th power, which magnifies each rounding of a rate D times.
+    if not any(rate.has(d) for rate in ladder.inner):
+        loose &= depths <= 200
+    if loose.sum() > _FEW and ladder.is_plain and ladder.entry == "first":
+        groups = np.unique(depths[loose]) if ladder.depends_on_depth else [None]
+        for depth in groups:
+            chosen = loose if depth is None else loose & (depths == depth)
+            stepped = _stepped(ladder, penalties[chosen].astype(float), depths[chosen].astype(np.int64))
+            log[chosen], error[chosen] = (
+                np.log(stepped.astype(np.longdouble)),
+                np.where(stepped < np.inf, 0, np.nan),
+            )
+    return Estimate.exp(log, error)
+
+
+def _stepped(ladder: Ladder, penalties: Any, depths: Any) -> Any:
+    from .compiled import ladder_sojourns
+
+    order = np.argsort(depths, kind="stable")
+    distinct, lanes = np.unique(penalties, return_inverse=True)
+    deepest = int(depths.max())
+    listed = np.zeros(deepest)
+    entries = (ladder.listed or ())[:deepest]
+    listed[: len(entries)] = [float(entry.xreplace({D: sp.Integer(deepest)})) for entry in entries]
+
+    def table(rates: tuple[sp.Expr, ...], c: Any, levels: Any, depth: Any) -> Any:
+        values = _rate_function(rates)(c, levels.astype(float), depth, listed[levels - 1])
+        return np.stack(np.broadcast_arrays(*values, levels)[:-1], axis=1).astype(float)
+
+    rewarded, penalised = (
+        table(ladder.inner[:3], c, np.arange(1, deepest), float(deepest)) for c in (0.0, 1.0)
+    )
+    ends = table(ladder.last[1:3], penalties[order], depths[order], depths[order].astype(float))
+    results = np.empty(len(depths))
+    results[order] = ladder_sojourns(distinct, rewarded, penalised, lanes[order], depths[order], ends)
+    return results
+
+
+@lru_cache(maxsize=64)
+def _rate_function(rates: tuple[sp.Expr, ...]) -> Any:
+    entry = sp.Dummy()
+    bodies = [rate.xreplace({theta[d]: entry, theta[D]: entry}) for rate in rates]
+    return sp.lambdify((C, d, D, entry), bodies, "numpy")

@@ -1,0 +1,177 @@
+"""The inner loops that NumPy cannot vectorise. Importing this loads Numba, so callers import it on use."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+_STEP = 300  # a wide float is mantissa · 2^(_STEP · exponent), so nothing overflows or underflows
+_LARGE, _SMALL = 2.0**_STEP, 2.0**-_STEP
+_kernel: Any = njit(cache=True, error_model="numpy")
+
+
+@_kernel
+def _normal(mantissa: float, exponent: int) -> tuple[float, int]:
+    while 0 < mantissa < _SMALL:
+        mantissa, exponent = mantissa * _LARGE, exponent - 1
+    while mantissa > _LARGE:
+        mantissa, exponent = mantissa * _SMALL, exponent + 1
+    return mantissa, exponent
+
+
+@_kernel
+def _sum(a: float, i: int, b: float, j: int) -> tuple[float, int]:
+    if i == j or b == 0:
+        return a + b, i
+    if a == 0:
+        return b, j
+    if i > j:
+        return a + math.ldexp(b, _STEP * max(j - i, -8)), i
+    return b + math.ldexp(a, _STEP * max(i - j, -8)), j
+
+
+@_kernel
+def stationary(size: int, position: Any, sources: Any, targets: Any, weights: Any) -> Any:
+    """Subtraction-free elimination in wide floats, in the order of `position` (-1 leaves a state out).
+
+    Gives the mantissas and exponents of π up to a factor, by position, or nothing if the chain is such
+    that some state cannot reach the last.
+    """
+    head, link = np.full(size, -1, np.int32), np.empty(len(sources), np.int32)
+    for move in range(len(sources)):
+        if position[sources[move]] >= 0:
+            link[move], head[position[sources[move]]] = head[position[sources[move]]], move
+    work, work_exponent = np.zeros(size), np.zeros(size, np.int64)
+    pivot, pivot_exponent = np.zeros(size), np.zeros(size, np.int64)
+    upper_end, lower_end = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
+    upper, lower = [(0, 0.0, 0)][:0], [(0, 0.0, 0)][:0]
+    columns = np.empty(size, np.int64)
+    for row in range(size):
+        count, move = 0, head[row]
+        while move >= 0:
+            column = position[targets[move]]
+            if column != row:
+                columns[count] = column
+                count += work[column] == 0
+                m, e = _normal(weights[move], 0)
+                work[column], work_exponent[column] = _sum(work[column], work_exponent[column], m, e)
+            move = link[move]
+        while count:
+            least = 0
+            for at in range(1, count):
+                least = at if columns[at] < columns[least] else least
+            removed = columns[least]
+            if removed > row:
+                break
+            count -= 1
+            columns[least] = columns[count]
+            share, power = _normal(
+                work[removed] / pivot[removed], work_exponent[removed] - pivot_exponent[removed]
+            )
+            work[removed] = 0
+            lower.append((removed, share, power))
+            for at in range(upper_end[removed], upper_end[removed + 1]):
+                column, m, e = upper[at]
+                if column != row:
+                    columns[count] = column
+                    count += work[column] == 0
+                    m, e = _normal(share * m, power + e)
+                    work[column], work_exponent[column] = _sum(work[column], work_exponent[column], m, e)
+        if count == 0 and row < size - 1:
+            return work[:0], work_exponent[:0]
+        for column in columns[:count]:
+            m, e = work[column], work_exponent[column]
+            upper.append((column, m, e))
+            pivot[row], pivot_exponent[row] = _sum(pivot[row], pivot_exponent[row], m, e)
+            work[column] = 0
+        upper_end[row + 1], lower_end[row + 1] = len(upper), len(lower)
+    work[size - 1], work_exponent[size - 1] = 1.0, 0
+    for row in range(size - 1, 0, -1):
+        for at in range(lower_end[row], lower_end[row + 1]):
+            column, share, power = lower[at]
+            m, e = _normal(work[row] * share, work_exponent[row] + power)
+            work[column], work_exponent[column] = _sum(work[column], work_exponent[column], m, e)
+    return work, work_exponent * _STEP
+
+
+@_kernel
+def ladder_sojourns(penalties: Any, rewarded: Any, penalised: Any, lanes: Any, depths: Any, ends: Any) -> Any:
+    """T at points sorted by depth, each with its penalty's lane and its last row (down, switch).
+
+    It eliminates from the shallow end, so one pass serves every depth. `rewarded` and `penalised` hold
+    the rates (up, down, switch) by depth.
+    """
+    count = len(penalties)
+    spent, lost = np.zeros(count), np.zeros(count)  # mean time so far, with Kahan's correction
+    reached, climb, escape = np.ones(count), np.zeros(count), np.ones(count)
+    results, depth = np.empty(len(depths)), 1
+    for point in range(len(depths)):
+        while depth < depths[point]:
+            up_0, down_0, switch_0 = rewarded[depth - 1]
+            up_1, down_1, switch_1 = penalised[depth - 1]
+            for lane in range(count):
+                c = penalties[lane]
+                up, down = (1 - c) * up_0 + c * up_1, (1 - c) * down_0 + c * down_1
+                leave = (1 - c) * switch_0 + c * switch_1 + down * escape[lane]
+                inverse = 1 / (up + leave)
+                climb[lane], escape[lane] = (1 + down * climb[lane]) * inverse, leave * inverse
+                gain = reached[lane] * climb[lane] - lost[lane]
+                total = spent[lane] + gain
+                spent[lane], lost[lane] = total, (total - spent[lane]) - gain
+                # Near 1 the factor's own rounding would be biased; subtracting the small part is not.
+                passed = (
+                    reached[lane] - reached[lane] * escape[lane]
+                    if leave < up
+                    else reached[lane] * up * inverse
+                )
+                reached[lane] = passed if passed > 1e-290 else 0.0
+            depth += 1
+        lane, (down, switch) = lanes[point], ends[point]
+        leave = switch + down * escape[lane]
+        results[point] = (
+            spent[lane] + reached[lane] * (1 + down * climb[lane]) / leave if leave > 1e-250 else np.nan
+        )
+    return results
+
+
+@_kernel
+def _random(seed: Any) -> Any:
+    """SplitMix64's output function."""
+    seed = (seed ^ (seed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    seed = (seed ^ (seed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return seed ^ (seed >> np.uint64(31))
+
+
+@_kernel
+def advance(
+    steps: int, states: Any, phases: Any, seeds: Any, rules: Any, environment: Any, tally: Any
+) -> None:
+    """Step every run. A state here is a state of the automaton together with the action chosen in it.
+
+    One 64-bit draw gives the response and the move. Runs advance in turn, so their memory loads overlap.
+    `tally` counts, for each run, the steps by action and response, and then the changes of action.
+    """
+    actions, first_outcome, bounds, outcomes = rules
+    penalties, changes = environment
+    stride, half, low = np.uint64(0x9E3779B97F4A7C15), np.uint64(32), np.uint64(0xFFFFFFFF)
+    one, switches, changing = np.uint64(1), tally.shape[1] - 1, len(changes) > 1
+    for _ in range(steps):
+        for run in range(len(states)):
+            seeds[run] += stride
+            draw, state = _random(seeds[run]), states[run]
+            action = actions[state]
+            penalised = np.uint64((draw & low) < penalties[phases[run], action])
+            at = first_outcome[state + state + penalised]
+            while (draw >> half) >= bounds[at]:
+                at += one
+            states[run] = outcomes[at]
+            tally[run, action + action + penalised] += 1
+            tally[run, switches] += actions[outcomes[at]] != action
+        if changing:
+            for run in range(len(states)):
+                seeds[run] += stride
+                draw, following = _random(seeds[run]) >> one, np.uint64(0)
+                while draw >= changes[phases[run], following]:
+                    following += one
+                phases[run] = following

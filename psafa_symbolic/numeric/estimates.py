@@ -1,0 +1,63 @@
+"""Arrays of floats that cannot overflow and know their own error.
+
+A value is held as its sign and the logarithm of its size, in extended precision where the platform has it.
+`error` bounds the error of that logarithm, so it is a relative error; nan or inf means "not known".
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.longdouble]
+EPSILON = 2 * float(np.finfo(np.longdouble).eps)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    sign: Any
+    log: Any
+    error: Any
+
+    @classmethod
+    def of(cls, value: Any) -> "Estimate":
+        if isinstance(value, Estimate):
+            return value
+        value = np.asarray(value, np.longdouble)
+        return cls.exp(np.log(np.abs(value)), EPSILON, np.sign(value).astype(float))
+
+    @classmethod
+    def exp(cls, log: Any, error: Any, sign: Any = 1.0) -> "Estimate":
+        return cls(sign, log, np.where(sign == 0, 0, error + EPSILON * np.abs(log).astype(float)))
+
+    def plain(self) -> tuple[Floats, Any]:
+        """The value and its absolute error."""
+        size = np.exp(self.log)
+        return self.sign * size, size.astype(float) * (self.error + EPSILON)
+
+    def __mul__(self, other: Any) -> "Estimate":
+        other = Estimate.of(other)
+        return Estimate.exp(self.log + other.log, self.error + other.error, self.sign * other.sign)
+
+    def __pow__(self, exponent: int) -> "Estimate":
+        return Estimate.exp(self.log * exponent, self.error * abs(exponent), self.sign ** abs(exponent))
+
+    def __add__(self, other: Any) -> "Estimate":
+        other = Estimate.of(other)
+        top = np.maximum(self.log, other.log)
+        total = self.sign * np.exp(self.log - top) + other.sign * np.exp(other.log - top)
+        spread = EPSILON + sum(
+            np.exp((x.log - top).astype(float) + x.error) * -np.expm1(-x.error) for x in (self, other)
+        )
+        error = -np.log1p(-spread / np.abs(total).astype(float))
+        return Estimate.exp(top + np.log(np.abs(total)), error, np.where(total == 0, np.nan, np.sign(total)))
+
+    def __truediv__(self, other: Any) -> "Estimate":
+        return self * Estimate.of(other) ** -1
+
+    def __rtruediv__(self, other: Any) -> "Estimate":
+        return self**-1 * other
+
+    __radd__ = __add__
+    __rmul__ = __mul__

@@ -1,0 +1,51 @@
+"""The sojourn to any number of bits. The method is the first whose own error bound is small enough."""
+
+import sympy as sp
+from flint import arb, fmpq
+
+from ..algebra.balls import BallEvaluator, NotEnclosed, Real, enclosed
+from ..chain.branch import branch_sojourn
+from ..chain.ladder import Ladder, ladder_of
+from ..closed_form.sojourn import sojourn_at
+from ..model.environment import Environment
+from ..model.rules import Rules
+from ..symbols import D
+from .rounded import with_rounded_chain
+from .stepping import stepped_sojourn
+
+_SHALLOW = 200
+_EFFORT = 2_000
+
+
+def sojourn_ball(rules: Rules, penalty: sp.Expr, depth: int, bits: int) -> Real | None:
+    """T with that many right bits, or None if it is infinite."""
+    ladder = ladder_of(rules)
+    formula = None
+    if ladder is not None and depth > (_SHALLOW if ladder.is_plain else 1):
+        formula = formula_at_depth(ladder, penalty, depth)
+    if formula is sp.oo:
+        return None
+    if formula is not None:
+        try:
+            return _evaluated(formula, penalty, depth, bits)
+        except (NotEnclosed, ZeroDivisionError):
+            pass  # near u = w the series diverge, and there the stepping ends early
+    if ladder is not None and ladder.is_plain:
+        return stepped_sojourn(ladder, penalty, depth, bits, formula is not None)
+    environment = Environment(((penalty,),))
+    return with_rounded_chain(rules.machine(1, depth), environment, bits, lambda one: [branch_sojourn(one)])[
+        0
+    ]
+
+
+def formula_at_depth(ladder: Ladder, penalty: sp.Expr, depth: int) -> sp.Expr | None:
+    """The closed form that holds at this depth: rates that depend on D may be special there."""
+    if ladder.depends_on_depth:
+        ladder = ladder.replaced({D: sp.Integer(depth)})
+    return sojourn_at(ladder, penalty)
+
+
+def _evaluated(formula: sp.Expr, penalty: sp.Expr, depth: int, bits: int) -> arb:
+    # A penalty with a long denominator may lie that close to a removable singularity.
+    closeness = min(penalty.q.bit_length(), 4 * bits) if penalty.is_Rational else 0
+    return enclosed(lambda: BallEvaluator({D: fmpq(depth)}, _EFFORT)(formula), bits, closeness)

@@ -1,0 +1,117 @@
+"""Exact results at a whole depth."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy as sp
+from flint import fmpq
+
+from .. import limits
+from ..algebra.field import Field
+from ..algebra.ratio import Element
+from ..chain.elimination import stationary_distribution
+from ..chain.ladder import ladder_of
+from ..errors import LimitExceeded
+from ..model.design import Design
+from ..model.environment import Environment, Penalties
+from ..model.rules import Rules
+from ..numeric.sojourn import formula_at_depth
+from .exact_sojourn import exact_chain, exact_sojourn, nested_branch
+from .quantities import OMEGA, PROBABILITIES, SOJOURN, Quantity, by_branch
+from .states import spread_over_states
+
+_EXPANDED_TERMS = 60
+
+
+def exact_values(quantity: Quantity, design: Design, environment: Environment, depth: int) -> list[sp.Expr]:
+    field = Field()
+    rules = by_branch(design, environment)
+    if rules is None:
+        chain = exact_chain(design, environment, depth, field)
+        return as_exprs(field, quantity.of_chain(chain, stationary_distribution(chain)))
+    penalties = quantity.penalties_needed(environment.phases[0])
+    sojourns = _sojourns(rules, field, penalties, depth, quantity is SOJOURN)
+    if not _multiplies_out(field, list(sojourns.values()), quantity):
+        sojourns = {c: None if t is None else _as_expr(field, t) for c, t in sojourns.items()}
+        return as_exprs(field, quantity.from_sojourns([sojourns[c] for c in penalties], penalties))
+    return as_exprs(
+        field, quantity.from_sojourns([sojourns[c] for c in penalties], list(map(field, penalties)))
+    )
+
+
+def _sojourns(
+    rules: Rules, field: Field, penalties: Penalties, depth: int, each_needed: bool
+) -> dict[sp.Expr, Any]:
+    def one(penalty: sp.Expr) -> Any:
+        nested = nested_branch(rules, penalty, depth)
+        return exact_sojourn(rules, field, penalty, depth) if nested is None else nested.sojourn()
+
+    distinct = dict.fromkeys(penalties)
+    try:
+        return {penalty: one(penalty) for penalty in distinct}
+    except LimitExceeded:
+        # Beside a branch that traps the automaton, the size of the other sojourns is of no account.
+        ladder = ladder_of(rules)
+        if each_needed or ladder is None or not {sp.S.Zero, sp.S.One} & set(distinct):
+            raise
+        formulas = {penalty: formula_at_depth(ladder, penalty, depth) for penalty in distinct}
+        if None in formulas.values() or sp.oo not in formulas.values():
+            raise
+        return {penalty: None if formula is sp.oo else fmpq(1) for penalty, formula in formulas.items()}
+
+
+def _multiplies_out(field: Field, sojourns: list[Any], quantity: Quantity) -> bool:
+    """Whether to combine the sojourns in the field. Those in separate symbols share no factor, so a
+    formula in them is already reduced, and far shorter than its expansion."""
+    if any(isinstance(sojourn, sp.Expr) for sojourn in sojourns):
+        return False
+    finite = [sojourn for sojourn in sojourns if sojourn is not None]
+    atoms = [set(field.atoms_of(sojourn)) for sojourn in finite]
+    if quantity is OMEGA:
+        return len(finite) < 2 or not (atoms[0] and atoms[1]) or bool(atoms[0] & atoms[1])
+    terms = 1
+    for sojourn in finite:
+        terms *= max(map(len, field.parts(sojourn))) if field.atoms_of(sojourn) else 1
+    return terms <= _EXPANDED_TERMS or len(set().union(*atoms)) <= 1
+
+
+def _as_expr(field: Field, value: Element | sp.Expr | int | None) -> sp.Expr:
+    if value is None:
+        return sp.oo
+    return sp.sympify(value) if isinstance(value, sp.Expr | int) else field.expr(value)
+
+
+def as_exprs(field: Field, values: Sequence[Any]) -> list[sp.Expr]:
+    return [_as_expr(field, value) for value in values]
+
+
+def exact_stationary(design: Design, environment: Environment, depth: int) -> list[sp.Expr]:
+    field = Field()
+    rules = by_branch(design, environment)
+    if rules is None:
+        return as_exprs(field, stationary_distribution(exact_chain(design, environment, depth, field)))
+    limits.require(
+        rules.size(environment.actions, depth),
+        limits.LISTED_STATES,
+        "states to list",
+        "use a symbolic depth D",
+    )
+
+    def within(penalty: sp.Expr) -> list[sp.Expr]:
+        nested = nested_branch(rules, penalty, depth)
+        if nested is not None:
+            sojourn = nested.sojourn()
+            return [visits / sojourn for visits in nested.visits()]
+        one = exact_chain(rules, Environment(((penalty,),)), depth, field)
+        return list(stationary_distribution(one))
+
+    penalties = environment.phases[0]
+    branches = {c: within(c) for c in dict.fromkeys(penalties)}
+    shares = exact_values(PROBABILITIES, design, environment, depth)
+    numeric = all(share.is_Rational for share in shares) and not field.atoms
+    if numeric and not any(isinstance(branch[0], sp.Expr) for branch in branches.values()):
+        return as_exprs(
+            field, spread_over_states([field(p) for p in shares], [branches[c] for c in penalties], depth)
+        )
+    branches = {c: as_exprs(field, branch) for c, branch in branches.items()}
+    return spread_over_states(shares, [branches[c] for c in penalties], depth)

@@ -1,0 +1,143 @@
+"""The exact sojourn at a whole depth: a number, a reduced rational function, or a nested one."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+from flint import fmpq, fmpz
+
+from .. import limits
+from ..algebra.field import Field, FieldEvaluator
+from ..algebra.ratio import Element, quotient
+from ..chain.branch import branch_sojourn
+from ..chain.ladder import Ladder, ladder_of
+from ..chain.nested import Nested
+from ..chain.transfer import Steps
+from ..chain.transitions import Chain, Numbers, build_chain
+from ..model.design import Design
+from ..model.environment import Environment
+from ..model.rules import Rules
+from ..numeric.sojourn import formula_at_depth
+from ..numeric.stepping import require_one_trap
+from ..special.functions import RisingRatio
+from ..symbols import D, d
+from .rising import rising_ratio
+
+_EXPANDED_TERMS = 1_500
+_BY_FORMULA = 300
+USE_DIGITS = "use digits= (--digits), or a symbolic depth D"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How large the exact result for one branch is, and so which form it takes."""
+
+    ladder: Ladder | None
+    field: Field
+    penalty: sp.Expr
+    depth: int
+
+    def steps(self) -> Steps:
+        assert self.ladder is not None
+        return Steps(self.ladder, self.field, self.field(self.penalty), self.depth)
+
+    def atoms(self) -> int:
+        """How many symbols and irrational numbers the rates hold; one a depth counts as D of them."""
+        assert self.ladder is not None
+        steps = self.steps()
+        rates = [steps.evaluator(rate) for rate in self.ladder.inner]
+        atoms = set(self.field.atoms_of(*rates, *steps.last())) - {d}
+        varying = {atom for atom in atoms if atom.has(d)}
+        if self.ladder.listed is not None:
+            entries = (steps.evaluator(entry) for entry in self.ladder.listed[: self.depth])
+            return len(atoms - varying | set(self.field.atoms_of(*entries)))
+        sampled = {x for k in range(1, min(self.depth, 8)) for x in self.field.atoms_of(*steps.inner(k))}
+        return len(atoms - varying) + (self.depth if varying and sampled - atoms else 0)
+
+    def terms(self) -> float:
+        atoms = self.atoms()
+        if atoms >= self.depth:
+            return 2.0 ** min(atoms, 900) * self.depth / 2
+        return math.comb(min(self.depth, 10**6) + min(atoms, 40), min(atoms, 40))
+
+    @property
+    def is_nested(self) -> bool:
+        plain = self.ladder is not None and self.ladder.is_plain and self.ladder.entry == "first"
+        return plain and self.depth <= limits.NESTED_DEPTH and self.terms() > _EXPANDED_TERMS
+
+    def require_room(self) -> None:
+        assert self.ladder is not None
+        if self.atoms():
+            limits.require(self.depth, limits.SYMBOLIC_DEPTH, "depth of a rational function", USE_DIGITS)
+            remedy = f"use a depth up to {limits.NESTED_DEPTH}, where the result is nested, or {USE_DIGITS}"
+            limits.require(self.terms(), limits.POLYNOMIAL_TERMS, "terms of an exact result", remedy)
+        # The size of the deepest inner step, times the depth, bounds the size of the product.
+        row = self.steps().inner(max(1, min(self.depth - 1, 10**5)))
+        sizes = [x.height_bits() for entry in row for x in self.field.parts(entry)[0].coeffs()]
+        limits.require(self.depth * max(sizes), limits.EXACT_BITS, "bits of an exact result", USE_DIGITS)
+
+
+class _WholeDepth(FieldEvaluator):
+    """Evaluates the closed forms that are rational at a whole depth."""
+
+    def other(self, expr: sp.Basic) -> Element:
+        if isinstance(expr, RisingRatio):
+            x, y, n = map(self, expr.args)
+            return rising_ratio(x, y, int(n.p))
+        return (
+            self(expr.base) ** int(self(expr.exp).p)
+            if expr.is_Pow and expr.exp.has(D)
+            else super().other(expr)
+        )
+
+
+def _is_rational(formula: sp.Expr) -> bool:
+    powers = all(power.exp.is_integer for power in formula.atoms(sp.Pow))
+    calls = formula.atoms(sp.Function)
+    return powers and all(
+        isinstance(f, RisingRatio) and all(x.is_Rational for x in f.args[:2]) for f in calls
+    )
+
+
+def exact_sojourn(rules: Rules, field: Field, penalty: sp.Expr, depth: int) -> Element | None:
+    """T as a field element, or None if it is infinite."""
+    ladder = ladder_of(rules)
+    if ladder is not None:
+        plan = Plan(ladder, field, penalty, depth)
+        shortcut = depth > 1 and (not ladder.is_plain or (depth > _BY_FORMULA and not plan.atoms()))
+        formula = formula_at_depth(ladder, penalty, depth) if shortcut else None
+        if formula is not None and not formula.has(D):
+            return None if formula is sp.oo else field(formula)
+        plan.require_room()
+        if formula is not None and _is_rational(formula):
+            return _WholeDepth(field, {D: fmpq(depth)})(formula)
+        if ladder.is_plain:
+            steps = plan.steps()
+            numerator, denominator = steps.exact()
+            if denominator == 0:
+                require_one_trap(numerator == 0)
+                return None
+            whole = isinstance(numerator, fmpz)
+            found = fmpq(numerator, denominator) if whole else quotient(field, numerator, denominator)
+            return ladder.with_neutral_state(found, steps.evaluator)
+    return branch_sojourn(exact_chain(rules, Environment(((penalty,),)), depth, field))
+
+
+def nested_branch(rules: Rules, penalty: sp.Expr, depth: int) -> Nested | None:
+    plan = Plan(ladder_of(rules), Field(), penalty, depth)
+    return Nested(plan.steps()) if plan.is_nested else None
+
+
+def exact_chain(design: Design, environment: Environment, depth: int, field: Field) -> Chain:
+    """The whole chain over `field`, if it is small enough to eliminate."""
+    size = design.size(environment.actions, depth) * len(environment.phases)
+    limits.require(size, limits.EXACT_STATES, "states of an exact elimination", "use digits= (--digits)")
+    chain = build_chain(design.machine(environment.actions, depth), environment, Numbers(field.given({})))
+    atoms = len(field.atoms_of(*chain.weights))
+    if atoms:
+        most: Any = limits.SYMBOLIC_STATES * 8 if atoms == 1 else limits.SYMBOLIC_STATES * 3 // max(atoms, 3)
+        limits.require(
+            size, most, f"states with {atoms} symbols", "use a smaller depth, or numbers and digits="
+        )
+    return chain

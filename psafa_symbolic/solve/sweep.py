@@ -1,0 +1,137 @@
+"""Results in float64 over broadcast arrays of penalties and depths."""
+
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from numpy.typing import NDArray
+
+from .. import limits
+from ..chain.ladder import ladder_of
+from ..errors import InvalidInput
+from ..model.design import Design
+from ..model.environment import Environment, read_penalties
+from ..model.rules import Rules
+from ..model.validity import require_probabilities
+from ..numeric.array_sojourns import sojourn_estimates
+from ..numeric.estimates import Estimate
+from ..numeric.floats import float_chain, float_stationary
+from ..progress import tracked
+from ..reading.values import is_sequence, read_probability, read_whole_depth
+from ..symbols import D, d
+from .digits import require_numbers, rounded_values
+from .quantities import OMEGA, PROBABILITIES, SOJOURN, Quantity
+
+_TOLERANCE = 8e-13
+_BEYOND_FLOATS = 800  # a logarithm past which a value is 0 or inf in float64
+_DIGITS = 17
+_MANY_DEPTHS = 64
+_SMALLEST_SHARE = 1e-280
+
+
+def sweep_values(quantity: Quantity, design: Design, c: Any, depth: Any) -> NDArray[np.float64]:
+    depths = _read_depths(depth)
+    if isinstance(c, Environment):
+        require_numbers(design, c)
+        _validate(design, depths)
+        values = [float_values(quantity, design, c, read_whole_depth(each)) for each in depths.ravel()]
+        table, shape = np.array(values).T, depths.shape
+    else:
+        columns = [c] if quantity is SOJOURN else c if is_sequence(c) else read_penalties(c)
+        penalties = [_read_penalties(column) for column in columns]
+        if not penalties:
+            raise InvalidInput("c holds no penalty; give one value or array for each action")
+        require_numbers(design, Environment(((),)))
+        _validate(design, depths)
+        try:
+            shape = np.broadcast_shapes(depths.shape, *(each.shape for each in penalties))
+        except ValueError as error:
+            raise InvalidInput(f"the penalties and depths do not broadcast: {error}") from None
+        table = _stationary_sweep(quantity, design, penalties, depths, shape)
+    return table.reshape((len(table), *shape)) if quantity is PROBABILITIES else table.reshape(shape)[()]
+
+
+def float_values(quantity: Quantity, design: Design, environment: Environment, depth: int) -> list[float]:
+    """One point, from the whole chain."""
+    try:
+        if quantity.from_chain is not None or not environment.is_stationary:
+            chain = float_chain(design.machine(environment.actions, depth), environment)
+            distribution = float_stationary(chain)
+            with np.errstate(under="ignore"):
+                if (
+                    quantity is not OMEGA
+                    or min(chain.action_probabilities(distribution)[:2]) > _SMALLEST_SHARE
+                ):
+                    return quantity.of_chain(chain, distribution)
+    except FloatingPointError:
+        pass  # a probability below the range of floats
+    return [float(x) for x in rounded_values(quantity, design, environment, depth, _DIGITS)]
+
+
+def _stationary_sweep(
+    quantity: Quantity, design: Design, penalties: list[Any], depths: Any, shape: tuple[int, ...]
+) -> NDArray[np.float64]:
+    def flat(array: Any) -> Any:
+        return np.broadcast_to(array, shape).ravel()
+
+    quantity.penalties_needed((sp.S.Half,) * len(penalties))
+    table = np.empty((len(penalties) if quantity is PROBABILITIES else 1, int(np.prod(shape))))
+    loose = np.ones(table.shape[1], bool)
+    ladder = ladder_of(design)
+    if ladder is not None and table.size:
+        with np.errstate(all="ignore"):
+            sojourns = []
+            for column in penalties:
+                own = np.broadcast_arrays(column.astype(np.longdouble), depths.astype(np.longdouble))
+                found = sojourn_estimates(ladder, own[0].ravel(), own[1].ravel())
+                sojourns.append(
+                    Estimate(1.0, *(flat(x.reshape(own[0].shape)) for x in (found.log, found.error)))
+                )
+            results = quantity.from_sojourns(sojourns, [Estimate.of(flat(column)) for column in penalties])
+            loose = ~np.all([np.isfinite(sojourn.log + sojourn.error) for sojourn in sojourns], axis=0)
+            for row, result in zip(table, results, strict=True):
+                row[:] = np.exp(result.log)
+                loose |= ~((result.error < _TOLERANCE) | (np.abs(result.log) - result.error > _BEYOND_FLOATS))
+    if loose.any():
+        columns, exact_depths = [flat(column) for column in penalties], flat(depths)
+        for point in tracked(np.flatnonzero(loose).tolist(), "Solving point by point"):
+            environment = Environment((tuple(sp.Rational(column[point]) for column in columns),))
+            arguments = quantity, design, environment, read_whole_depth(exact_depths[point])
+            table[:, point] = (
+                float_values(*arguments) if ladder is None else rounded_values(*arguments, _DIGITS)
+            )
+    return table
+
+
+def _read_penalties(column: Any) -> NDArray[np.float64]:
+    array = np.asarray(column)
+    if array.dtype == np.float64 or array.dtype.kind in "iu":
+        for bad in array[~((array >= 0) & (array <= 1))][:1]:
+            read_probability(bad.item(), "a penalty probability")
+        return array.astype(float)
+    exact = [read_probability(entry, "a penalty probability") for entry in array.ravel()]
+    if any(entry.free_symbols for entry in exact):
+        raise InvalidInput("a sweep needs numbers as penalties; exact results take symbols")
+    return np.array([float(entry) for entry in exact]).reshape(array.shape)
+
+
+def _read_depths(depth: Any) -> Any:
+    array = np.asarray(depth)
+    if array.dtype.kind in "iuf":
+        for bad in array[~((array >= 1) & (array == np.floor(array)) & (array <= float(limits.DEPTH)))][:1]:
+            read_whole_depth(bad.item())
+        return array
+    return np.array([read_whole_depth(entry) for entry in array.ravel()], dtype=object).reshape(array.shape)
+
+
+def _validate(design: Design, depths: Any) -> None:
+    """The deepest depth vouches for the others, unless the rules depend on D."""
+    ladder, distinct = ladder_of(design), np.unique(depths)
+    if ladder is None or ladder.depends_on_depth or (len(distinct) < _MANY_DEPTHS and not ladder.reflects):
+        for depth in distinct:
+            design.validate(read_whole_depth(depth))
+    elif len(distinct) and isinstance(design, Rules):
+        deepest = read_whole_depth(distinct[-1])
+        design.validate(deepest)
+        if design.schedule.last is not None:
+            require_probabilities(design.schedule.last.xreplace({D: d}), "θ_D", deepest)
