@@ -1,0 +1,22 @@
+"""Figures. Each function draws on `ax`, or on a new pyplot figure, and returns the axes.
+
+Matplotlib is imported when a figure is drawn, not with this package.
+"""
+
+from .depth_curves import convergence, expansion_error
+from .fan import fan_diagram
+from .penalty_curves import learning_curves, penalty_by_depth
+from .regimes import regime_map
+from .spectrum import threshold_spectrum
+from .states import occupancy
+
+__all__ = [
+    "convergence",
+    "expansion_error",
+    "fan_diagram",
+    "learning_curves",
+    "occupancy",
+    "penalty_by_depth",
+    "regime_map",
+    "threshold_spectrum",
+]

@@ -1,0 +1,54 @@
+"""The arguments that the figures share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ..automata.automaton import Automaton
+from ..errors import InvalidInput
+from ..model.environment import Environment, read_environment
+from ..reading.values import is_sequence, read_whole_depth
+
+Automata = Automaton | Iterable[Automaton]
+
+
+def read_automaton(automaton: Any) -> Automaton:
+    if not isinstance(automaton, Automaton):
+        kind = type(automaton).__name__
+        raise InvalidInput(f"this figure needs an automaton, such as ps.pessimistic(), not a {kind}")
+    return automaton
+
+
+def read_automata(automata: Any) -> list[Automaton]:
+    listed = list(automata) if is_sequence(automata) else [automata]
+    if not listed:
+        raise InvalidInput("there is nothing to draw; give at least one automaton")
+    return [read_automaton(each) for each in listed]
+
+
+def read_numeric_environment(c: Any) -> Environment:
+    environment = read_environment(c)
+    if environment.free_symbols:
+        raise InvalidInput(f"a figure needs numbers, but {environment} holds symbols; give each a value")
+    return environment
+
+
+def read_depths(depths: Any) -> list[int]:
+    """Distinct whole depths in rising order. Floats are rounded, so that `np.geomspace` can be passed."""
+    listed = list(depths) if is_sequence(depths) else []
+    if not listed:
+        raise InvalidInput(f"depths must list the depths to draw, such as range(1, 65), not {depths!r}")
+    return sorted({read_whole_depth(np.rint(x) if isinstance(x, float) else x) for x in listed})
+
+
+def branch_states(automaton: Automaton, c: Any, depth: Any) -> list[tuple[int, int]]:
+    """The (action, depth) of each state, in the order of P. A neutral state is (0, 0)."""
+    labels = automaton.states(c, depth)
+    phase = 0 if read_environment(c).is_stationary else 1
+    if any(len(label) != 2 + phase for label in labels):
+        raise InvalidInput(
+            f"the states of {automaton.name} do not lie in branches, which this figure needs; "
+            "to_dot and stationary take any automaton"
+        )
+    return [(label[0], label[1]) for label in labels]

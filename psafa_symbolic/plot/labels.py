@@ -1,0 +1,34 @@
+"""Names and environments as Matplotlib text."""
+
+import sympy as sp
+
+from ..model.environment import Environment
+
+_LISTED_PENALTIES = 4
+
+
+def plain(text: str) -> str:
+    """A user's words as they are: Matplotlib reads $ as mathematics, and hides a label that starts with _."""
+    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+
+
+def number(value: sp.Expr) -> str:
+    """A short decimal if that is exact, else a short fraction, else four digits."""
+    decimal = f"{float(value):.4g}"
+    if value.is_Rational and sp.Rational(decimal) != value and value.q < 100:
+        return str(value)
+    mantissa, _, exponent = decimal.partition("e")
+    return rf"{mantissa}\times 10^{{{int(exponent)}}}" if exponent else decimal
+
+
+def describe(environment: Environment) -> str:
+    if environment.actions > _LISTED_PENALTIES:
+        return f"$r = {environment.actions}$"
+    vectors = ["(" + r",\ ".join(map(number, phase)) + ")" for phase in environment.phases]
+    if environment.is_stationary:
+        return f"$c = {vectors[0]}$"
+    rates = {1 - row[phase] for phase, row in enumerate(environment.transitions)}
+    rate = rf", $\delta = {number(rates.pop())}$" if len(rates) == 1 else ""
+    if len(vectors) == environment.actions == 2:
+        return rf"$c = {vectors[0]} \leftrightarrow {vectors[1]}${rate}"
+    return rf"$c = {vectors[0]}$, one of {len(vectors)} phases{rate}"

@@ -1,0 +1,105 @@
+"""The map of how Ω_D grows, over the two penalties."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import combinations_with_replacement, pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+import sympy as sp
+
+from ..asymptotics.regimes import Regimes
+from ..automata.automaton import Automaton
+from ..errors import InvalidInput
+from ..symbols import D
+from . import style
+from .arguments import read_automaton
+from .growth import Shorthand, order_of
+from .labels import number, plain
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Point = tuple[sp.Expr, sp.Expr]
+Shape = list[Point]
+_PENALTIES = sp.symbols("c_u c_v")
+
+
+def regime_map(automaton: Automaton, *, ax: Axes | None = None) -> Axes:
+    """The order of growth of Ω_D over 0 < c_u < c_v < 1.
+
+    Regimes of the same order share a colour and a label. A boundary with an order of its own is drawn as a
+    line, and named in the legend.
+    """
+    regimes = read_automaton(automaton).regimes()
+    if unknown := regimes.as_expr().free_symbols - {D, *_PENALTIES}:
+        raise InvalidInput(
+            f"a figure needs numbers, but the rules hold {min(map(str, unknown))}; give it one"
+        )
+    relations = [relation for row in regimes for relation in row.condition.atoms(sp.Rel)]
+    edges = sorted({side for relation in relations for side in relation.args if side.is_number})
+    areas, borders = _shapes_by_order(regimes, edges)
+
+    ax, shorthand = style.axes_or_new(ax), Shorthand()
+    for index, (order, cells) in enumerate(areas.items()):
+        for cell in cells:
+            colour = style.line_style(index)["color"]
+            ax.fill(*np.array(cell, float).T, facecolor=colour, alpha=0.3, edgecolor="white", linewidth=0.6)
+        label = "finite limit" if order == 1 else shorthand.mathtext(order)
+        ax.text(*_label_point(cells), label, ha="center", va="center", fontsize="small")
+    handles = []
+    for index, (order, segments) in enumerate(borders.items()):
+        look = style.line_style(index, color="black", marker="none")
+        lines = [ax.plot(*np.array(segment, float).T, **look)[0] for segment in segments]
+        lines[0].set_label(shorthand.mathtext(order))
+        handles.append(lines[0])
+    handles += [style.legend_key(text, linestyle="none") for text in shorthand.definitions()]
+    if handles:
+        style.legend(ax, handles, loc="lower right", fontsize="small", handlelength=1.8, borderaxespad=0.2)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_ticks(np.array(edges, float), [f"${x if x.is_Rational else number(x)}$" for x in edges])
+    ax.set(xlim=(0, 1), ylim=(0, 1))
+    style.label_axes(ax, "$c_u$", "$c_v$", rf"{plain(automaton.name)}: growth of $\Omega_D$")
+    return ax
+
+
+def _shapes_by_order(
+    regimes: Regimes, edges: list[sp.Expr]
+) -> tuple[dict[sp.Expr, list[Shape]], dict[sp.Expr, list[Shape]]]:
+    """The cells that the edges cut from the triangle, and the sides whose order differs from every cell's."""
+    areas, borders = defaultdict(list), defaultdict(list)
+    sides = []
+    for (left, right), (bottom, top) in combinations_with_replacement(pairwise(edges), 2):
+        cell = [(left, bottom), (left, top), (right, top)]
+        if left != bottom:
+            cell.append((right, bottom))
+            sides += [[(left, bottom), (right, bottom)], [(right, bottom), (right, top)]]
+        areas[_order_at(regimes, _centre(cell))].append(cell)
+    for side in sides:
+        if (order := _order_at(regimes, _centre(side))) not in areas:
+            borders[order].append(side)
+    return areas, borders
+
+
+def _order_at(regimes: Regimes, point: Point) -> sp.Expr:
+    values = dict(zip(_PENALTIES, point, strict=True))
+    return next(order_of(row.terms[0]) for row in regimes if row.condition.subs(values))
+
+
+def _centre(shape: Shape) -> Point:
+    xs, ys = zip(*shape, strict=True)
+    return sum(xs) / len(shape), sum(ys) / len(shape)
+
+
+def _label_point(cells: list[Shape]) -> tuple[float, float]:
+    """In the largest cell; in a triangle, above the centre, where it is wider."""
+
+    def area(cell: Shape) -> sp.Expr:
+        (left, bottom), _, (right, top) = cell[:3]
+        return (right - left) * (top - bottom) / (2 if len(cell) == 3 else 1)
+
+    cell = max(cells, key=area)
+    (left, bottom), _, (right, top) = cell[:3]
+    across, up = (0.38, 0.76) if len(cell) == 3 else (0.5, 0.5)
+    return float(left + across * (right - left)), float(bottom + up * (top - bottom))

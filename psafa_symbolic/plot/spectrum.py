@@ -1,0 +1,61 @@
+"""The threshold c* across the whole family of fans."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import sympy as sp
+
+from ..automata.automaton import Automaton
+from ..automata.catalogue import PSAFA, fan
+from ..errors import InvalidInput
+from ..reading.values import is_sequence, read_value
+from ..symbols import d
+from . import style
+from .labels import number, plain
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOVES = [sp.Rational(step, 40) for step in range(-40, 41)]
+
+
+def threshold_spectrum(weights: Any = (0.5, 1, 2), *, ax: Axes | None = None) -> Axes:
+    """c* against the mean move m of a penalty that does not switch, for θ_d = λ/(d + a).
+
+    There is a curve for each λ in `weights`, with the least a ≥ 0 that keeps θ_1 ≤ 1. The paper's three
+    automata are marked.
+    """
+    listed = [read_value(x, "a weight λ") for x in (weights if is_sequence(weights) else [weights])]
+    if not listed or not all(x.is_number and x > 0 for x in listed):
+        raise InvalidInput(f"weights must be one or more positive numbers, not {weights!r}")
+    curves = [_thresholds(weight) for weight in listed]
+
+    ax, handles = style.axes_or_new(ax), []
+    for index, (weight, curve) in enumerate(zip(listed, curves, strict=True)):
+        look = style.line_style(index, marker="none")
+        handles += ax.plot(np.array(_MOVES, float), curve, label=rf"$\lambda = {number(weight)}$", **look)
+    for marker, automaton in zip(
+        "osD", sorted((make() for make in PSAFA.values()), key=_mean_move), strict=True
+    ):
+        point = _mean_move(automaton), float(automaton.threshold())
+        handles += ax.plot(*point, marker, color="black", markersize=4.5, label=plain(automaton.name))
+    ax.set_ylim(0, 1.05)
+    ax.set_xticks(np.linspace(-1, 1, 5))
+    style.label_axes(ax, "mean move on a penalty, $m$", "threshold $c^*$", r"$\theta_d = \lambda/(d + a)$")
+    style.legend(ax, handles, loc="upper left")
+    return ax
+
+
+def _thresholds(weight: sp.Expr) -> list[float]:
+    """Two derivations with a symbolic share of moves, one for each direction, give the whole curve."""
+    share, schedule = sp.Symbol("share", positive=True), weight / (d + max(weight - 1, 0))
+    rising, falling = fan(up=share, theta=schedule).threshold(), fan(down=share, theta=schedule).threshold()
+    return [float((rising if move >= 0 else falling).subs(share, abs(move))) for move in _MOVES]
+
+
+def _mean_move(automaton: Automaton) -> float:
+    """Read from the middle state of a branch of three, when every step is penalised."""
+    down, stay, up = automaton.transition_matrix((1, 1), 3)[1, :3]
+    return float((up - down) / (down + stay + up))

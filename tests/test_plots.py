@@ -1,0 +1,275 @@
+"""The figures: what they draw, against values known from elsewhere, and that they save."""
+
+import io
+import math
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import matplotlib
+import mpmath
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+import psafa_symbolic as ps
+from psafa_symbolic import plot
+
+C = (0.2, 0.6)
+THREE = [ps.ambivalent(), ps.optimistic(), ps.pessimistic()]
+CLASSICAL = [ps.tsetlin, ps.tsetlin_g, ps.krinsky, ps.krylov, ps.star, ps.cover_hellman, ps.pure_chance]
+TEN = THREE + [make() for make in CLASSICAL]
+COLUMN, PAGE = (3.3, 2.6), (5.5, 3.2)
+NAMED_FIGURES = {
+    "fan_diagram": lambda a, ax: plot.fan_diagram(a, ax=ax),
+    "occupancy": lambda a, ax: plot.occupancy(a, C, 12, ax=ax),
+    "convergence": lambda a, ax: plot.convergence(a, C, ax=ax),
+    "expansion_error": lambda a, ax: plot.expansion_error(a, C, ax=ax),
+    "regime_map": lambda a, ax: plot.regime_map(a, ax=ax),
+    "learning_curves": lambda a, ax: plot.learning_curves(a, C, 4, ax=ax),
+    "penalty_by_depth": lambda a, ax: plot.penalty_by_depth(a, ps.switching(C, 0.01), range(1, 9), ax=ax),
+}
+FIGURES = NAMED_FIGURES | {"threshold_spectrum": lambda a, ax: plot.threshold_spectrum([1], ax=ax)}
+
+
+@pytest.fixture
+def ax():
+    return Figure(figsize=COLUMN, layout="constrained").subplots()
+
+
+def curve(ax, label):
+    (line,) = [line for line in ax.lines if line.get_label() == label]
+    return dict(line.get_xydata().tolist())
+
+
+def unlabelled(ax):
+    return [line.get_xydata() for line in ax.lines if line.get_label().startswith("_")]
+
+
+def legend_texts(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def saved(ax, kind):
+    file = io.BytesIO()
+    ax.figure.savefig(file, format=kind)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("name", plot.__all__)
+@pytest.mark.parametrize("size", [COLUMN, PAGE])
+def test_each_figure_fits_its_page_and_saves(name, size):
+    before = matplotlib.rcParams.copy()
+    ax = Figure(figsize=size, layout="constrained").subplots()
+    assert FIGURES[name](ps.pessimistic(), ax) is ax
+    assert saved(ax, "pdf").startswith(b"%PDF")
+    assert ElementTree.fromstring(saved(ax, "svg")).tag.endswith("svg")
+    ax.figure.draw_without_rendering()
+    for artist in (ax.get_legend(), ax.title, *ax.texts):
+        assert all(ax.figure.bbox.contains(*corner) for corner in artist.get_window_extent().corners())
+    assert not ax.axison or (ax.get_xlabel() and ax.get_ylabel())
+    assert dict.items(matplotlib.rcParams) == dict.items(before)
+
+
+def test_matplotlib_is_imported_on_use_and_pyplot_only_without_axes():
+    script = """
+import sys
+import psafa_symbolic as ps
+from psafa_symbolic import plot
+assert "matplotlib" not in sys.modules
+import matplotlib.figure
+plot.fan_diagram(ps.tsetlin(), ax=matplotlib.figure.Figure().subplots())
+assert "matplotlib.pyplot" not in sys.modules
+matplotlib.use("agg")
+ax = plot.fan_diagram(ps.tsetlin())
+assert ax.figure is sys.modules["matplotlib.pyplot"].gcf()
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("figure", NAMED_FIGURES)
+def test_a_name_stays_text(figure, ax):
+    name = r"_my $\bad{ and $5_a"
+    NAMED_FIGURES[figure](ps.fan(name=name), ax)
+    assert any(r"_my \$\bad{ and \$5_a" in text.get_text() for text in ax.findobj(Text))
+    assert saved(ax, "pdf").startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(
+    ("automaton", "moves"),
+    [
+        (
+            ps.pessimistic(),
+            "reward_1.1_1.2 reward_1.2_1.3 reward_1.3_1.3 penalty_1.2_1.1 penalty_1.3_1.2 "
+            "switch_1.1_2.1 switch_1.2_2.1 switch_1.3_2.1",
+        ),
+        (
+            ps.ambivalent(),
+            "reward_1.1_1.2 reward_1.2_1.3 reward_1.3_1.3 penalty_1.2_1.2 penalty_1.3_1.3 "
+            "switch_1.1_2.1 switch_1.2_2.1 switch_1.3_2.1",
+        ),
+        (
+            ps.krinsky(),
+            "reward_1.1_1.3 reward_1.2_1.3 reward_1.3_1.3 penalty_1.2_1.1 penalty_1.3_1.2 switch_1.1_2.1",
+        ),
+        (
+            ps.star(),
+            "reward_1.1_1.2 reward_1.2_1.3 reward_1.3_1.3 penalty_1.2_1.1 penalty_1.3_1.2 switch_1.1_0.0",
+        ),
+    ],
+    ids=lambda value: getattr(value, "name", ""),
+)
+def test_the_fan_draws_the_rules(automaton, moves, ax):
+    plot.fan_diagram(automaton, actions=3, depth=3, ax=ax)
+    assert {line.get_gid() for line in ax.lines} >= set(moves.split())
+    for action in "123":
+        leaving = [line for line in ax.lines if line.get_gid().split("_")[1][0] == action]
+        assert len(leaving) == len(moves.split())
+    assert legend_texts(ax) == ["reward", "penalty", "switch"]
+
+
+def test_occupancy_of_tsetlin_is_geometric(ax):
+    plot.occupancy(ps.tsetlin(), C, 3, ax=ax)
+    weights = np.array([[((1 - c) / c) ** k / c for k in range(3)] for c in C])
+    for action, expected in enumerate(weights / weights.sum(), start=1):
+        assert curve(ax, f"$i = {action}$") == pytest.approx(dict(enumerate(expected, start=1)))
+
+
+def test_occupancy_adds_up_phases_and_shows_the_neutral_state(ax):
+    plot.occupancy(ps.star(), ps.switching(C, 0.1), 3, ax=ax)
+    assert curve(ax, "$i = 1$") == pytest.approx(curve(ax, "$i = 2$"))
+    assert 2 * sum(curve(ax, "$i = 1$").values()) + curve(ax, "neutral")[0] == pytest.approx(1)
+
+
+def test_convergence_draws_known_ratios(ax):
+    plot.convergence(iter(THREE), C, [100, 3, 10**12, 10**100], ax=ax)
+    known = {
+        "Ambivalent": (791 / 171, 41.59207695847839, 1208537706.7794056),
+        "Optimistic": (9 / 2, 18.03929653463576, 180320.60668909715),
+        "Pessimistic": (3082 / 609, 61.64286718248070, 294855336.19556645),
+    }
+    for name, values in known.items():
+        assert [curve(ax, name)[depth] for depth in (3, 100, 1e12)] == pytest.approx(values, rel=1e-11)
+    depths, asymptote = unlabelled(ax)[1].T
+    assert asymptote == pytest.approx(3 * math.gamma(1.4) / math.gamma(1.8) * depths**0.4)
+    assert saved(ax, "pdf").startswith(b"%PDF")
+
+
+def test_convergence_stops_where_growth_is_exponential(ax):
+    plot.convergence(ps.krinsky(), C, ax=ax)
+    assert curve(ax, "Krinsky") == pytest.approx({depth: 3**depth for depth in curve(ax, "Krinsky")})
+    assert max(curve(ax, "Krinsky")) == 18
+
+
+def test_convergence_leaves_out_what_floats_cannot_hold(ax):
+    plot.convergence(ps.krinsky(), C, [1, 250, 640, 10**6], ax=ax)
+    assert list(curve(ax, "Krinsky").values()) == pytest.approx([3, 3.0**250, np.nan, np.nan], nan_ok=True)
+    assert saved(ax, "pdf").startswith(b"%PDF")
+
+
+def test_convergence_says_when_there_is_no_asymptote(ax):
+    plot.convergence(ps.pure_chance(), C, [1, 2], ax=ax)
+    assert legend_texts(ax) == ["Pure chance (no asymptote known)"]
+
+
+def test_errors_far_below_float_precision_are_right(ax):
+    plot.expansion_error(ps.optimistic(), C, 2, [10, 10**30], ax=ax)
+    with mpmath.workdps(150):
+        u, v = mpmath.mpf(1) / 5, mpmath.mpf(3) / 5
+        for depth in (10, 10**30):
+            exact = mpmath.gammaprod([depth + 1 - u], [depth + 1 - v])
+            first = mpmath.mpf(depth) ** (v - u)
+            second = first * (1 + (v - u) * (1 - u - v) / (2 * depth))
+            for label, estimate in (("1 term", first), ("2 terms", second)):
+                expected = float(abs(estimate / exact - 1))
+                assert curve(ax, label)[float(depth)] == pytest.approx(expected, rel=1e-8, abs=0)
+
+
+def test_an_exact_expansion_is_marked(ax):
+    plot.expansion_error(ps.krinsky(), C, ax=ax)
+    assert legend_texts(ax) == ["1 term (exact)"]
+    assert saved(ax, "pdf").startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(
+    ("automaton", "edge", "beta"),
+    [(ps.ambivalent(), 1 / 2, "c/(1 - c)"), (ps.pessimistic(), 1 / 3, "c/(1 - 2 c)")],
+    ids=["ambivalent", "pessimistic"],
+)
+def test_the_regime_map_puts_each_order_in_its_region(automaton, edge, beta, ax):
+    plot.regime_map(automaton, ax=ax)
+    sides = {text.get_text(): tuple(x > edge for x in text.get_position()) for text in ax.texts}
+    assert sides == {
+        r"$D^{\beta_{v}- \beta_{u}}$": (False, False),
+        r"$D^{1- \beta_{u}}$": (False, True),
+        "finite limit": (True, True),
+    }
+    assert legend_texts(ax) == [r"$D^{1- \beta_{u}}/\ln D$", r"$\ln D$", rf"$\beta = {beta}$"]
+    assert list(curve(ax, r"$\ln D$")) == [edge]
+
+
+@pytest.mark.parametrize(
+    ("automaton", "labels"),
+    [
+        (ps.optimistic(), ["$D^{c_{v}- c_{u}}$"]),
+        (ps.krinsky(), ["$(c_{v}/c_{u})^D$"]),
+        (ps.tsetlin(), [r"$(\kappa_{u}/\kappa_{v})^D$", r"$\kappa_{u}^D$", "finite limit"]),
+    ],
+    ids=["optimistic", "krinsky", "tsetlin"],
+)
+def test_the_regime_map_labels_other_orders(automaton, labels, ax):
+    assert [text.get_text() for text in plot.regime_map(automaton, ax=ax).texts] == labels
+
+
+def test_the_spectrum_of_thresholds(ax):
+    plot.threshold_spectrum(ax=ax)
+    for weight in (0.5, 1, 2):
+        expected = {m / 40: min(1, 1 / (1 + weight - m / 40)) for m in range(-40, 41)}
+        assert curve(ax, rf"$\lambda = {weight}$") == pytest.approx(expected)
+    assert [curve(ax, a.name) for a in THREE] == [{0: 1 / 2}, {1: 1}, {-1: 1 / 3}]
+
+
+def test_the_learning_curve_of_one_state_an_action(ax):
+    plot.learning_curves(ps.tsetlin(), C, 1, steps=5, ax=ax)
+    assert curve(ax, "Tsetlin L") == pytest.approx({n: 0.3 + 0.1 * 0.2**n for n in range(6)})
+
+
+def test_penalty_by_depth_draws_a_known_value(ax):
+    plot.penalty_by_depth(ps.tsetlin(), ps.switching(("1/3", "2/3"), 0.1), [1, 2], ax=ax)
+    assert curve(ax, "Tsetlin L")[2] == pytest.approx(145 / 326)
+
+
+def test_ten_automata_stay_apart_with_their_minima_marked(ax):
+    plot.penalty_by_depth(TEN, ps.switching(C, 0.01), range(1, 11), ax=ax)
+    minima = np.concatenate(unlabelled(ax))
+    assert minima[:4] == pytest.approx(
+        np.array([(6, 0.2762), (5, 0.2806), (8, 0.2618), (3, 0.2398)]), abs=1e-4
+    )
+    assert minima[-1] == pytest.approx([1, 0.4])
+    assert len({line.get_marker() for line in ax.lines}) == 10
+    ax.figure.draw_without_rendering()
+    assert ax.get_legend().get_window_extent().y0 > ax.transData.transform((1, 0.4))[1]
+
+
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (lambda ax: plot.convergence([], C, ax=ax), "at least one automaton"),
+        (lambda ax: plot.convergence(ps.pessimistic, C, ax=ax), "needs an automaton"),
+        (lambda ax: plot.convergence(THREE, ps.penalties(2), ax=ax), "needs numbers"),
+        (lambda ax: plot.convergence(THREE, C, 100, ax=ax), "must list the depths"),
+        (lambda ax: plot.penalty_by_depth(THREE, C, [0, 1], ax=ax), "at least 1"),
+        (lambda ax: plot.expansion_error(THREE[0], C, 0, ax=ax), "at least 1"),
+        (lambda ax: plot.fan_diagram(ps.cover_hellman(), 2, ax=ax), "do not lie in branches"),
+        (lambda ax: plot.fan_diagram(THREE[0], 1, ax=ax), "at least 2"),
+        (lambda ax: plot.fan_diagram(THREE[0], 3, 1000, ax=ax), "draw fewer"),
+        (lambda ax: plot.regime_map(ps.ambivalent("1/(d + a)"), ax=ax), "needs numbers"),
+        (lambda ax: plot.threshold_spectrum([1, -1], ax=ax), "positive numbers"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_drawn(draw, message, ax):
+    with pytest.raises(ps.InvalidInput, match=message):
+        draw(ax)
+    assert not ax.has_data()
