@@ -169,6 +169,20 @@ def test_convergence_leaves_out_what_floats_cannot_hold(ax):
     assert saved(ax, "pdf").startswith(b"%PDF")
 
 
+def test_a_distant_limit_is_in_view(ax):
+    plot.convergence(ps.pessimistic(), (0.34, 0.6), [1, 10, 100], ax=ax)
+    assert unlabelled(ax)[0][:, 1] == pytest.approx((3 * 0.6 - 1) / (3 * 0.34 - 1))
+    assert ax.get_ylim()[1] > 40
+
+
+def test_panels_that_share_an_axis_show_all_their_data():
+    left, right = Figure().subplots(1, 2, sharey=True)
+    plot.learning_curves(ps.tsetlin(), (0.7, 0.9), 3, ax=left)
+    plot.learning_curves(ps.tsetlin(), C, 3, ax=right)
+    low, high = right.get_ylim()
+    assert low < min(curve(right, "Tsetlin L").values()) < max(curve(left, "Tsetlin L").values()) < high
+
+
 def test_convergence_says_when_there_is_no_asymptote(ax):
     plot.convergence(ps.pure_chance(), C, [1, 2], ax=ax)
     assert legend_texts(ax) == ["Pure chance (no asymptote known)"]
@@ -259,6 +273,7 @@ def test_ten_automata_stay_apart_with_their_minima_marked(ax):
         (lambda ax: plot.convergence([], C, ax=ax), "at least one automaton"),
         (lambda ax: plot.convergence(ps.pessimistic, C, ax=ax), "needs an automaton"),
         (lambda ax: plot.convergence(THREE, ps.penalties(2), ax=ax), "needs numbers"),
+        (lambda ax: plot.convergence(THREE, (0, 0.5), [1, 2], ax=ax), "infinite"),
         (lambda ax: plot.convergence(THREE, C, 100, ax=ax), "must list the depths"),
         (lambda ax: plot.penalty_by_depth(THREE, C, [0, 1], ax=ax), "at least 1"),
         (lambda ax: plot.expansion_error(THREE[0], C, 0, ax=ax), "at least 1"),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..asymptotics.expansion import Expansion
 from ..automata.automaton import Automaton
 from ..automata.functions import sweep
-from ..errors import Undecided
+from ..errors import InvalidInput, Undecided
 from ..model.environment import Environment
 from ..reading.values import read_count
 from . import style
@@ -37,6 +37,10 @@ def convergence(
     count = read_count(terms, "terms", least=0)
     grid = _default_depths(listed, environment) if depths is None else read_depths(depths)
     curves = [_omegas(each, environment, grid) for each in listed]
+    if np.isnan(curves).all():
+        raise InvalidInput(
+            f"Ω_D is 0, infinite or past 10^±{_DECADES} throughout; use smaller depths, or penalties above 0"
+        )
     asymptotes = [_expansion(each, environment, count) for each in listed]
 
     ax, x = style.axes_or_new(ax), np.array(grid, float)
@@ -45,20 +49,11 @@ def convergence(
         label = plain(automaton.name) + (" (no asymptote known)" if count and asymptote is None else "")
         look = style.line_style(index, linestyle="-")
         handles += ax.plot(x, curve, label=label, markevery=_markers(len(grid), index, len(listed)), **look)
-    style.depth_axis(ax, grid[-1])
-    drawn = np.array(curves)[np.isfinite(curves)]
-    if drawn.size and drawn.max() > 20 * drawn.min():
-        ax.set_yscale("log")
-
-    for index, (curve, asymptote) in enumerate(zip(curves, asymptotes, strict=True)):
         if asymptote is not None:
-            values = [
-                np.nan if np.isnan(exact) else float(asymptote.evaluate(depth))
-                for depth, exact in zip(grid, curve, strict=True)
-            ]
-            # At small depths an expansion can be far off, and must not set the limits.
-            ax.set_ylim(ax.get_ylim())
-            ax.plot(x, _drawable(values), color=style.line_style(index)["color"], **_ASYMPTOTE)
+            _draw_asymptote(ax, asymptote, np.array(grid, object)[~np.isnan(curve)].tolist(), look["color"])
+    style.depth_axis(ax, grid[-1])
+    if ax.dataLim.y1 > 20 * ax.dataLim.y0 > 0:
+        ax.set_yscale("log")
     if any(asymptotes):
         name = "asymptote" if count == 1 else f"{count} terms"
         handles.append(style.legend_key(name, color=style.GREY, **_ASYMPTOTE))
@@ -97,6 +92,16 @@ def expansion_error(
     style.label_axes(ax, "depth $D$", r"relative error in $\Omega_D$", title)
     style.legend_above_data(ax, handles)
     return ax
+
+
+def _draw_asymptote(ax: Axes, expansion: Expansion, depths: list[int], colour: str) -> None:
+    """At small depths an expansion can be far off, so only its deep end counts towards the axis limits."""
+    from matplotlib.lines import Line2D
+
+    values = _drawable([float(expansion.evaluate(depth)) for depth in depths])
+    line = Line2D(np.array(depths, float), values, color=colour, label="_asymptote", **_ASYMPTOTE)
+    ax.add_artist(line)
+    ax.update_datalim(np.asarray(line.get_xydata())[-1:])
 
 
 def _drawable(values: Any) -> NDArray[np.float64]:

@@ -55,7 +55,7 @@ def fan_diagram(automaton: Automaton, actions: int = 3, depth: int = 4, *, ax: A
         else:
             path = _arc(start, end, _bend(kind, source, target, count))
         _draw_arrow(ax, path, kind, "{}_{}.{}_{}.{}".format(kind, *source, *target))
-    names = {i: direction * (hub + whole - 0.65 - 0.9j) for i, direction in outward.items()}
+    names = {i: direction * (hub + whole - 0.65 - 0.85j) for i, direction in outward.items()}
     _draw_states(ax, places, names)
     ax.set_title(plain(automaton.name), fontsize="small")
     keys = [

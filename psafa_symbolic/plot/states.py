@@ -37,4 +37,8 @@ def occupancy(automaton: Automaton, c: Any, depth: Any, *, ax: Axes | None = Non
     title = f"{plain(automaton.name)}, {describe(environment)}"
     style.label_axes(ax, "depth $d$", r"stationary probability $\pi_{i,d}$", title)
     style.legend_above_data(ax, handles)
+    # The room made for the legend is no place for ticks, since no probability is above 1.
+    low, high = ax.get_ylim()
+    if high > 1:
+        ax.set_yticks([tick for tick in ax.get_yticks() if low <= tick <= 1 + 1e-9])
     return ax

@@ -78,12 +78,14 @@ def legend_above_data(ax: Axes, handles: list[Any]) -> None:
     share = min(box.height / ax.bbox.height + 0.02, 0.6)
     scale = ax.yaxis.get_transform()
     low, high = scale.transform(ax.get_ylim())
-    ax.set_ylim(*scale.inverted().transform([low, low + (high - low) / (1 - share)]))
+    low, high = scale.inverted().transform([low, low + (high - low) / (1 - share)])
+    # Autoscaling stays on, so that a later curve, or a panel that shares this axis, is not cut off.
+    ax.set_ylim(low, high, auto=None)
 
 
 def depth_axis(ax: Axes, deepest: int) -> None:
     """A logarithmic axis, with plain numbers while they are short."""
     ax.set_xscale("log", base=2 if deepest <= 512 else 10)
-    ax.set_xlim(left=max(ax.get_xlim()[0], 0.6))
+    ax.set_xlim(left=max(ax.get_xlim()[0], 0.6), auto=None)
     if deepest <= 512:
         ax.xaxis.set_major_formatter("{x:g}")
