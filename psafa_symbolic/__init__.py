@@ -25,7 +25,7 @@ from .automata.catalogue import (
     tsetlin_g,
 )
 from .automata.comparison import compare
-from .automata.functions import latex, sweep
+from .automata.functions import latex, show, sweep
 from .errors import (
     CheckFailed,
     InvalidInput,
@@ -68,6 +68,7 @@ __all__ = [
     "penalties",
     "pessimistic",
     "pure_chance",
+    "show",
     "star",
     "sweep",
     "switching",

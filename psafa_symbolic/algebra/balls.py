@@ -30,7 +30,7 @@ class NotEnclosed(Undecided):
 class BallEvaluator(Evaluator):
     """Works at FLINT's current precision. `effort` is the most terms that a special function may sum."""
 
-    def __init__(self, values: Mapping[sp.Basic, Real] | None = None, effort: int = 10**6) -> None:
+    def __init__(self, values: Mapping[sp.Basic, Real] | None = None, effort: int = 300_000) -> None:
         super().__init__(values)
         self.effort = effort
 

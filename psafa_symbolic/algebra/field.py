@@ -5,6 +5,7 @@ SymPy expressions go in and come out at the edges; the work in between is FLINT'
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cmp_to_key
 from typing import Any
 
 import sympy as sp
@@ -46,6 +47,11 @@ class Field:
 
     def element(self, polynomial: fmpq_mpoly) -> Element:
         return coprime_quotient(self, polynomial, self.context.constant(1))
+
+    def from_coefficients(self, coefficients: Sequence[Any], atom: sp.Expr) -> fmpq_mpoly:
+        at, count = self._positions[atom], self.context.nvars()
+        powers = ((0,) * at + (k,) + (0,) * (count - at - 1) for k in range(len(coefficients)))
+        return self.context.from_dict(dict(zip(powers, coefficients, strict=True)))
 
     def numerator(self, element: Element) -> Element:
         return self.element(self.parts(element)[0])
@@ -137,16 +143,25 @@ def horner(coefficients: Sequence[Any], value: Any) -> Any:
 
 
 def polynomial_expr(polynomial: fmpq_mpoly, atoms: Sequence[sp.Expr]) -> sp.Expr:
-    terms = []
-    for powers, coefficient in polynomial.terms():
-        monomial = sp.Mul(*(atom ** int(power) for atom, power in zip(atoms, powers, strict=False) if power))
-        number = to_rational(coefficient)
-        if monomial.is_Symbol or (monomial.is_Pow and monomial.base.is_Symbol):
-            # Already canonical, and several times faster than letting Mul find that out.
-            terms.append(monomial if number == 1 else sp.Mul._from_args((number, monomial), True))
-        else:
-            terms.append(number * monomial)
-    return sp.Add(*terms)
+    used = [(at, atoms[at]) for at, degree in enumerate(polynomial.degrees()) if degree > 0]
+    terms = [
+        (to_rational(coefficient), [(atom, int(powers[at])) for at, atom in used if powers[at]])
+        for powers, coefficient in polynomial.terms()
+    ]
+    if not all(atom.is_symbol for _, atom in used):
+        return sp.Add(*(sp.Mul(number, *(atom**k for atom, k in powers)) for number, powers in terms))
+
+    # Monomials in plain symbols cannot combine, so SymPy's costly search for ways to do so is skipped.
+    def monomial(number: sp.Expr, powers: list[tuple[sp.Expr, int]]) -> sp.Expr:
+        factors = [atom if k == 1 else sp.Pow(atom, k, evaluate=False) for atom, k in powers]
+        return _canonical(sp.Mul, [] if number == 1 else [number], factors)
+
+    constants = [number for number, powers in terms if not powers]
+    return _canonical(sp.Add, constants, [monomial(*term) for term in terms if term[1]])
+
+
+def _canonical(operation: Any, numbers: list[sp.Expr], others: list[sp.Expr]) -> sp.Expr:
+    return operation._from_args((*numbers, *sorted(others, key=cmp_to_key(sp.Basic.compare))), True)
 
 
 def _content(polynomial: fmpq_mpoly) -> fmpq:

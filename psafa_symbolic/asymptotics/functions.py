@@ -12,7 +12,7 @@ from ..algebra.evaluator import Evaluator
 from ..algebra.field import horner
 from ..algebra.ratio import Element
 from ..errors import Undecided
-from ..special.functions import GammaU, RisingRatio, harmonic, hyper
+from ..special.functions import GammaU, Held, RisingRatio, harmonic, hyper
 from ..special.watson import watson_terms
 from ..symbols import D
 from .region import Region
@@ -45,10 +45,11 @@ class SeriesEvaluator(Evaluator):
         return self.field.atom(expr) if expr.is_Add and expr.has(hyper, GammaU) else self.field(expr)
 
     def other(self, expr: sp.Basic) -> Any:
+        expr = expr.inner if isinstance(expr, Held) else expr
         if expr.is_Pow and not expr.exp.has(D):
             return self._real_power(self(expr.base), self(expr.exp))
         if expr.is_Pow or isinstance(expr, sp.exp):
-            base, exponent = expr.as_base_exp()
+            base, exponent = expr.args if expr.is_Pow else (sp.E, expr.exp)
             if not base.has(D) and (slope := exponent.diff(D)).is_Integer:
                 return self._exponential(self(base) ** int(slope), fmpq(0)) * self(
                     base ** (exponent - slope * D)

@@ -1,5 +1,6 @@
-"""The functions that take an automaton or a result: `sweep` and `latex`."""
+"""The functions that take an automaton or a result: `sweep`, `latex` and `show`."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import sympy as sp
@@ -10,6 +11,7 @@ from ..reading.values import is_sequence
 from ..solve.quantities import OMEGA, PENALTY, PROBABILITIES, SOJOURN
 from ..solve.sweep import sweep_values
 from ..typeset import blocks
+from ..typeset.blocks import Block, Blocks
 from ..typeset.display import Displayable
 from ..typeset.latex import latex_document, to_latex
 from .automaton import Automaton
@@ -61,7 +63,20 @@ def latex(result: Any, name: str | None = None, *, columns: int = 1, document: b
     return latex_document(body, columns=columns) if document else body
 
 
-def blocks_of(result: Any, name: str | None = None) -> blocks.Blocks:
+@dataclass(frozen=True, repr=False)
+class Shown(Displayable):
+    content: tuple[Block, ...]
+
+    def blocks(self) -> Blocks:
+        return self.content
+
+
+def show(result: Any, name: str | None = None) -> Shown:
+    """Any result in the paper's notation, for a notebook or a terminal. `name` is as in `latex`."""
+    return Shown(tuple(blocks_of(result, name)))
+
+
+def blocks_of(result: Any, name: str | None = None) -> Blocks:
     left = None if name is None else _LEFT_SIDES.get(name) or sp.Symbol(name)
     if isinstance(result, Displayable):
         return result.blocks()

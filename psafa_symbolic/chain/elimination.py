@@ -18,7 +18,8 @@ from .transitions import Chain, Weights
 
 
 def elimination_order(chain: Chain, states: Indices) -> Indices:
-    """States in their own order, but those that many moves lead to come last, which keeps rows short."""
+    """From the deep end; but states that many moves lead to come last, which keeps rows short."""
+    states = states[::-1]
     arrivals = np.bincount(chain.targets, minlength=chain.size)[states]
     return states[np.argsort(arrivals > 4 * arrivals.mean() + 8, kind="stable")]
 
@@ -66,14 +67,13 @@ class Elimination:
             raise InvalidInput("the automaton may keep to one action for ever, so this time is infinite")
         return self.pivots[index]
 
-    def stationary(self, one: Any) -> Weights:
-        """For a closed class: its stationary distribution, with zeros elsewhere."""
+    def masses(self, one: Any) -> Weights:
+        """For a closed class: its stationary distribution up to a factor, with zeros elsewhere."""
         masses = [one * 0] * (len(self.order) - 1) + [one]
         for index in reversed(range(len(masses))):
             for earlier, share in self.lower[index]:
                 masses[earlier] += masses[index] * share
-        total = sum(masses)
-        return self._spread([mass / total for mass in masses], one * 0)
+        return self._spread(masses, one * 0)
 
     def accumulated(self, gains: Sequence[Any] | Weights) -> Weights:
         """From each state, the mean total of `gains` over the states visited before an exit."""
@@ -92,6 +92,10 @@ class Elimination:
         return spread
 
 
+def stationary_masses(chain: Chain) -> Weights:
+    return Elimination(chain, recurrent_states(chain)).masses(chain.weights[0] / chain.weights[0])
+
+
 def stationary_distribution(chain: Chain) -> Weights:
-    one = chain.weights[0] / chain.weights[0]
-    return Elimination(chain, recurrent_states(chain)).stationary(one)
+    masses = stationary_masses(chain)
+    return masses / sum(masses)

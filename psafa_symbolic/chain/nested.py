@@ -1,39 +1,40 @@
-"""A plain ladder's solution as a continued fraction, for when the polynomials would be too large."""
+"""A plain ladder's solution left unexpanded, for when its polynomials would be too large."""
+
+from itertools import pairwise
 
 import sympy as sp
 
-from ..algebra.field import Field
-from .ladder import Ladder, Rates
-from .transfer import Steps
+from .transfer import Steps, Transfer, apply_all
 
 
 class Nested:
-    """Each pivot holds the next one once, so the formulas grow as D², where expanded ones grow as 2^D."""
+    """T = N_1/Z_1, from the minors of the rows d..D:
+
+        Z_d = (u_d + w_d + s_d) Z_{d+1} - u_d w_{d+1} Z_{d+2},        N_d = Z_{d+1} + u_d N_{d+1}.
+
+    The steps are multiplied in halves. Formulas then grow as D², where expanded ones grow as 2^D, and nest
+    only log D deep, where a continued fraction would exhaust the stack in `diff`.
+    """
 
     def __init__(self, steps: Steps) -> None:
-        ladder: Ladder = steps.ladder
-        field: Field = steps.field
+        expr, ladder, one, zero = steps.field.expr, steps.ladder, sp.S.One, sp.S.Zero
         rows = [ladder.rates(steps.evaluator, k) for k in range(1, steps.depth)]
         rows.append(ladder.last_rates(steps.evaluator, steps.depth))
-        self.ups = [field.expr(row.up) for row in rows]
-        self.pivots: list[sp.Expr] = []
-        deeper: Rates | None = None
-        for row in reversed(rows):
-            pivot = field.expr(sum(row))
-            if deeper is not None:
-                pivot -= field.expr(row.up * deeper.down) / self.pivots[0]
-            self.pivots.insert(0, pivot)
-            deeper = row
-
-    def visits(self) -> list[sp.Expr]:
-        """τ_d, the mean number of steps at depth d in one stay."""
-        visits = [1 / self.pivots[0]]
-        for up, pivot in zip(self.ups, self.pivots[1:], strict=False):
-            visits.append(visits[-1] * up / pivot)
-        return visits
+        self.steps = [
+            Transfer(expr(sum(row)), -expr(row.up * deeper.down), one, zero, one, zero, expr(row.up))
+            for row, deeper in pairwise(rows)
+        ]
+        self.last = expr(sum(rows[-1])), one, one
 
     def sojourn(self) -> sp.Expr:
-        total = sp.S.Zero
-        for up, pivot in zip(reversed(self.ups), reversed(self.pivots), strict=True):
-            total = (1 + up * total) / pivot
-        return total
+        determinant, _, numerator = apply_all(self.steps, self.last)
+        return numerator / determinant
+
+    def distribution(self) -> list[sp.Expr]:
+        """The share of each depth in a stay. These are the terms that add up to N_1."""
+        passed, weights = sp.S.One, []
+        for at, step in enumerate(self.steps, start=1):
+            weights.append(passed * apply_all(self.steps[at:], self.last)[0])
+            passed *= step.nn
+        total = apply_all(self.steps, self.last)[2]
+        return [weight / total for weight in (*weights, passed)]

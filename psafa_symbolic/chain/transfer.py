@@ -85,6 +85,7 @@ class Steps:
         """u, w, s and m at one depth."""
         return self._cleared(self.ladder.rates(self.evaluator, depth)[:3])
 
+    @cached_property
     def last(self) -> list[Element]:
         """Q, Y and N at the last depth."""
         rates = self.ladder.last_rates(self.evaluator, self.depth)
@@ -95,8 +96,7 @@ class Steps:
         """The step as integer polynomials in d, where the rates are rational in d and hold only numbers."""
         if self.polynomials is None or any(isinstance(x, Ratio) for row in self.polynomials for x in row):
             return None
-        numbers = iter(as_integers([x for row in self.polynomials for x in row]))
-        return Transfer.step(*(fmpz_poly([next(numbers) for _ in row]) for row in self.polynomials))
+        return Transfer.step(*map(fmpz_poly, scaled_to_integers(self.polynomials)))
 
     @cached_property
     def _block(self) -> Transfer:
@@ -120,27 +120,38 @@ class Steps:
 
     def exact(self) -> tuple[Any, Any]:
         """The numerator and denominator of T, not reduced: integers if all is numeric, else polynomials."""
-        last = self.last()
+        last = self.last
         if self.in_integers is not None and not self.field.atoms_of(*last):
-            q, y, n = apply_all(self.integer_steps(1, self.depth), tuple(as_integers(last)))
+            q, y, n = apply_all(self.integer_steps(1, self.depth), tuple(*scaled_to_integers([last])))
             return n, q + y
         rows = self.polynomials or [self.inner(k) for k in range(1, self.depth)]
-        if self.field.atoms_of(*last, *(x for row in rows for x in row)):
-            rows, last = [self._as_polynomials(row) for row in rows], self._as_polynomials(last)
-        elif self.polynomials is None:
-            rows, last = [as_integers(row) for row in rows], as_integers(last)
-        if self.polynomials is not None:
-            rows = [[horner(row, k) for row in rows] for k in range(1, self.depth)]
-        q, y, n = apply_all([Transfer.step(*row) for row in rows], tuple(last))
+        atoms = self.field.atoms_of(*last, *(x for row in rows for x in row))
+        if self.polynomials is None:
+            rows = [self._in_ring([row], atoms)[0] for row in rows]
+        else:
+            formulas = self._in_ring(rows, atoms)
+            rows = [[horner(formula, k) for formula in formulas] for k in range(1, self.depth)]
+        q, y, n = apply_all([Transfer.step(*row) for row in rows], tuple(self._in_ring([last], atoms)[0]))
+        if len(atoms) == 1:
+            n, z = (self.field.from_coefficients(part.coeffs(), *atoms) for part in (n, q + y))
+            return n, z
         return n, q + y
 
-    def _as_polynomials(self, elements: Sequence[Element]) -> list[Any]:
-        return [self.field.parts(element)[0] for element in elements]
+    def _in_ring(self, rows: Sequence[Sequence[Element]], atoms: Sequence[Any]) -> list[list[Any]]:
+        """Polynomial elements, times one common factor, in the fastest of FLINT's rings that holds them."""
+        if len(atoms) > 1:
+            return [[self.field.parts(x)[0] for x in row or [fmpq(0)]] for row in rows]
+        if not atoms:
+            return scaled_to_integers(rows)
+        flat = [self.field.coefficients(x, *atoms) for row in rows for x in row or [fmpq(0)]]
+        polynomials = map(fmpz_poly, scaled_to_integers(flat))
+        return [[next(polynomials) for _ in row or [0]] for row in rows]
 
 
-def as_integers(numbers: Sequence[fmpq]) -> list[Any]:
+def scaled_to_integers(rows: Sequence[Sequence[fmpq]]) -> list[list[Any]]:
     """Rationals, all multiplied by their common denominator."""
     scale = fmpq(1).q
-    for number in numbers:
-        scale = scale.lcm(number.q)
-    return [(number * scale).p for number in numbers]
+    for row in rows:
+        for number in row:
+            scale = scale.lcm(number.q)
+    return [[(number * scale).p for number in row] for row in rows]

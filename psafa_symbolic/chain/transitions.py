@@ -115,11 +115,16 @@ class Chain:
         """The probability of each move, when the state has this distribution."""
         return distribution[self.sources] * self.weights
 
-    def action_probabilities(self, distribution: Weights) -> list[Any]:
-        return list(add_by(self.actions, self.flows(distribution), self.machine.actions))
+    def action_probabilities(self, masses: Weights) -> list[Any]:
+        return _shares(self.actions, self.flows(masses), self.machine.actions)
 
-    def expected_penalty(self, distribution: Weights) -> Any:
-        return add_by(self.penalised.astype(np.int64), self.flows(distribution), 2)[1]
+    def expected_penalty(self, masses: Weights) -> Any:
+        return _shares(self.penalised.astype(np.int64), self.flows(masses), 2)[1]
+
+
+def _shares(groups: Indices, values: Weights, count: int) -> list[Any]:
+    totals = add_by(groups, values, count)
+    return list(totals / sum(totals))
 
 
 def add_by(groups: Indices, values: Weights, count: int) -> Weights:

@@ -14,7 +14,7 @@ import sympy as sp
 from flint import fmpq
 
 from ..algebra.ratio import Element
-from ..special.functions import GammaU, RisingRatio, hyper
+from ..special.functions import GammaU, Held, RisingRatio, hyper
 from ..symbols import d
 from .equation import Equation, prove
 
@@ -105,7 +105,7 @@ class Kernel:
         def integral(first: Element, second: Element) -> Sequence:
             x, y, base = parameter(first), parameter(second), parameter(self.offset + 2 + second)
             return lambda k: (
-                root ** (k - 1)
+                Held(root, k - 1)
                 * RisingRatio(start + 2, base, k - 1)
                 * hyper([x, y], [base + k - 1], argument)
             )

@@ -1,6 +1,5 @@
 """Environments: penalty probabilities that stay fixed, or change as a Markov chain."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +7,10 @@ import sympy as sp
 
 from .. import limits
 from ..errors import InvalidInput
+from ..reading.lists import split_list
 from ..reading.values import is_sequence, read_count, read_matrix, read_probability
 
 Penalties = tuple[sp.Expr, ...]
-_OUTSIDE_BRACKETS = r"(?![^()]*\))"
 
 
 @dataclass(frozen=True)
@@ -89,29 +88,11 @@ def read_penalties(c: Any) -> Penalties:
         if not c.is_stationary:
             raise InvalidInput("this question needs a stationary environment; give the penalties alone")
         return c.phases[0]
-    entries = _split(c) if isinstance(c, str) else list(c) if is_sequence(c) else [c]
+    entries = split_list(c) if isinstance(c, str) else list(c) if is_sequence(c) else [c]
     if not entries:
         raise InvalidInput(f"c = {c!r} holds no penalty; give one probability for each action")
     limits.require(len(entries), limits.ACTIONS, "actions", "group the actions that share a penalty")
     return tuple(read_probability(entry, "a penalty probability") for entry in entries)
-
-
-def _split(text: str) -> list[str]:
-    """Split a typed list such as "0.2, 0.6", "(1/5 3/5)" or "20% 60%"."""
-    text = text.strip()
-    if re.fullmatch(r"\[.*\]|\([^()]*\)", text):
-        text = text[1:-1]
-    # Only a comma list that holds nothing but 0s and 1s can be meant as whole numbers.
-    words = re.findall(r"(?<![\w./,])[0-9]+,[0-9]+(?![\w./])", text)
-    commas = [word for word in words if not re.fullmatch("[01],[01]", word) or re.search(r"[\s;]", text)]
-    if commas:
-        raise InvalidInput(
-            f"{commas[0]!r} looks like a number with a decimal comma; write it with a point, "
-            f"as {commas[0].replace(',', '.')}, and put a space between penalties"
-        )
-    tight = re.sub(r"\s*([*/^+])\s*|\s+(-)\s+|\s+(%)", lambda match: match[match.lastindex or 0], text)
-    entries = re.split(rf"(?:\s*[,;]\s*|\s+){_OUTSIDE_BRACKETS}", tight.strip().rstrip(",;"))
-    return [] if entries == [""] else entries
 
 
 def best_actions(penalties: Penalties) -> list[int]:

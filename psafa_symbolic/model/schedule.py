@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 
 from ..errors import InvalidInput
+from ..reading.lists import split_list
 from ..reading.values import is_sequence, read_in_depth
 from ..symbols import D, d, theta
 
@@ -23,6 +24,8 @@ class Schedule:
         final = None if last is None else read_in_depth(last, "θ_D").xreplace({d: D})
         if value is theta or (isinstance(value, sp.IndexedBase) and value.name == "theta"):
             value = theta[d]
+        if isinstance(value, str) and value.lstrip().startswith("["):
+            value = split_list(value)
         if not is_sequence(value):
             return cls(read_in_depth(value, "θ"), last=final)
         listed = (

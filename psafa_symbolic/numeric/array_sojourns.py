@@ -5,21 +5,26 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
+from flint import arb, ctx
 
 from ..algebra.balls import NotEnclosed
 from ..chain.ladder import Ladder
 from ..closed_form.sojourn import sojourn_at
+from ..model.rules import Rules
+from ..progress import tracked
 from ..symbols import C, D, d, theta
 from .array_forms import ArrayEvaluator
-from .estimates import Estimate, Floats
+from .estimates import EPSILON, Estimate, Floats
+from .sojourn import sojourn_ball
 
 TOLERANCE = 2e-13
 _DEEPEST_STEPPED = 10**6
+_BALL_BITS = 72
 _FEW = 8  # points that are quicker in balls than loading the compiled loop
 
 
-def sojourn_estimates(ladder: Ladder, penalties: Floats, depths: Floats) -> Estimate:
-    """T at each point of two flat arrays. Points that neither method settles keep an unknown error."""
+def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: Floats) -> Estimate:
+    """T at each point of two flat arrays. What floats cannot settle is done in balls."""
     log, error = np.zeros_like(penalties), np.full(len(penalties), np.nan)
     formula = sojourn_at(ladder, C, True)
     if formula is not None and formula is not sp.oo:
@@ -41,6 +46,11 @@ def sojourn_estimates(ladder: Ladder, penalties: Floats, depths: Floats) -> Esti
                 np.log(stepped.astype(np.longdouble)),
                 np.where(stepped < np.inf, 0, np.nan),
             )
+    for point in tracked(np.flatnonzero(~(error < TOLERANCE + 4 * EPSILON * np.abs(log))).tolist(), "Solving point by point"):
+        penalty, depth = sp.Rational(float(penalties[point])), int(depths[point])
+        with ctx.workprec(_BALL_BITS):
+            ball = sojourn_ball(rules, penalty, depth, _BALL_BITS)
+            log[point], error[point] = np.inf if ball is None else np.longdouble(arb(ball).log().str(25, radius=False)), 0
     return Estimate.exp(log, error)
 
 

@@ -1,8 +1,8 @@
 """The least depth at which the best actions get a given share.
 
-The share need not be monotone in D, so it is never bisected. Each sojourn is, where switching gets no likelier
-with depth; that bounds the share over a whole range of depths, and ranges that fall short are skipped.
-Without that, or without a closed form, every depth is tried in turn.
+The share need not be monotone in D, so it is never bisected. Each sojourn is, where switching gets no
+likelier with depth; that bounds the share over a whole range of depths, and ranges that fall short are
+skipped. Without that, or without a closed form, every depth is tried in turn.
 """
 
 from functools import cache
@@ -76,11 +76,12 @@ class Search:
         return sign_of(self.exact_share(depth) - self.accuracy) >= 0
 
     def limit(self) -> sp.Expr:
-        values = optimality(self.design, self.penalties).action_probabilities
+        verdict = optimality(self.design, self.penalties)
+        values = verdict.evaluate(6) if verdict.is_numerical else verdict.action_probabilities
         return sp.Add(*(values[action] for action in self.best))
 
     def _is_monotone(self, ladder: Ladder) -> bool:
-        """By coupling: a deeper branch then keeps the walk at least as deep, where it is no likelier to switch."""
+        """By coupling: a deeper branch keeps the walk at least as deep, where it switches no more."""
         return (
             ladder.reflects
             and not ladder.depends_on_depth
@@ -166,13 +167,13 @@ class Search:
             )
         depths = np.arange(1, min(max(horizon, 1 if finite else 64), limits.SCANNED_DEPTH) + 1)
         values = self.float_shares(depths)
-        wanted = f"no depth gives the best action a share of {self.accuracy.evalf(12):g}"
-        if (
-            values.max() < float(limit.evalf(10)) + _FLOAT_SLACK
-            and abs(values[0] - values[-1]) > _FLOAT_SLACK
-        ):
-            return Unreachable(f"{wanted}; the share only approaches {limit.evalf(6)} as D → ∞", limit)
+        wanted = f"no depth gives the best action a share of {float(self.accuracy):.12g}"
+        slack = 1e-5 if limit.is_Float else _FLOAT_SLACK
+        if values.max() < float(limit) + slack and abs(values[0] - values[-1]) > _FLOAT_SLACK:
+            return Unreachable(f"{wanted}; the share only approaches {float(limit):.6g} as D → ∞", limit)
         depth = int(np.flatnonzero(values >= values.max() - 1e-13)[0]) + 1
-        return Unreachable(
-            f"{wanted}; the most is {values.max():.6g}, at depth {depth}", self.exact_share(depth), depth
-        )
+        try:
+            most = self.exact_share(depth)
+        except LimitExceeded:
+            most = sp.Float(values.max(), 11)
+        return Unreachable(f"{wanted}; the most is {values.max():.6g}, at depth {depth}", most, depth)

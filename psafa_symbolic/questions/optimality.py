@@ -5,7 +5,7 @@ from functools import cached_property
 
 import sympy as sp
 
-from ..algebra.balls import sign_of
+from ..algebra.balls import bits_for, digits_of, sign_of
 from ..asymptotics.expand import Order, expand
 from ..asymptotics.functions import LOG
 from ..asymptotics.region import Region
@@ -17,6 +17,8 @@ from ..model.design import Design
 from ..model.environment import Environment, Penalties, best_actions
 from ..model.rules import Rules
 from ..model.tables import Fixed
+from ..progress import tracked
+from ..reading.values import read_digits
 from ..solve.digits import require_numbers
 from ..solve.exact import exact_values
 from ..solve.quantities import PROBABILITIES
@@ -25,7 +27,7 @@ from ..typeset.display import Displayable
 from .limit_constant import NumericalLimit
 from .tails import Growth, tail_of
 
-_SHOWN_DIGITS = 8
+_SHOWN_DIGITS = 5
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,8 +35,8 @@ class Optimality(Displayable):
     """The verdict on an automaton in one environment, as D → ∞.
 
     `action_probabilities` and `expected_penalty` are limits. `growth` is the leading behaviour of the odds
-    of a best action against the likeliest other (its order only, if the constant is numerical). `rate` bounds
-    the order at which M nears its limit, and is None where that is not derived.
+    of a best action against the likeliest other (its order alone, if that holds a sum). `rate` bounds the
+    order at which M nears its limit, and is None where that is not derived.
     """
 
     penalties: Penalties
@@ -50,14 +52,27 @@ class Optimality(Displayable):
 
     @property
     def is_numerical(self) -> bool:
-        """Whether the limits hold a constant that is computed numerically; `sympy.N` gives its digits."""
+        """Whether the limits hold a constant that is computed numerically; `evaluate` gives digits."""
         return any(share.has(NumericalLimit) for share in self.action_probabilities)
+
+    def evaluate(self, digits: int = 15) -> tuple[sp.Expr, ...]:
+        """The limits of p_1, ..., p_r and then of M, as Floats."""
+        places = read_digits(digits)
+        limits = (*self.action_probabilities, self.expected_penalty)
+        constants = {x: x._eval_evalf(bits_for(places) + 6) for x in sp.Tuple(*limits).atoms(NumericalLimit)}
+        return tuple(digits_of(limit.xreplace(constants), places) for limit in limits)
 
     @cached_property
     def expedient(self) -> bool:
         """Whether the limit of M is below that of pure chance."""
-        gain = sp.Add(*self.penalties) / len(self.penalties) - self.expected_penalty
-        return bool(gain.evalf(3) > 0) if self.is_numerical else sign_of(gain) > 0
+        chance = sp.Add(*self.penalties) / len(self.penalties)
+        if not self.is_numerical:
+            return sign_of(chance - self.expected_penalty) > 0
+        for digits in (4, 8, 16, 32):
+            gain = 1 - self.evaluate(digits)[-1] / chance
+            if abs(gain) > 10.0 ** (2 - digits):
+                return bool(gain > 0)
+        raise Undecided("undecided: the limit of M cannot be told from that of pure chance")
 
     def blocks(self) -> Blocks:
         verdict = {
@@ -68,7 +83,7 @@ class Optimality(Displayable):
         }[self.expedient, self.epsilon_optimal]
         limits = [*self.action_probabilities, self.expected_penalty]
         if self.is_numerical:
-            limits = [x if x.is_Rational else x.evalf(_SHOWN_DIGITS) for x in limits]
+            limits = list(self.evaluate(_SHOWN_DIGITS))
         note = " The limits are computed numerically." if self.is_numerical else ""
         return [
             say("@", f"The automaton is {verdict}. {self.reason}{note}"),
@@ -79,13 +94,19 @@ class Optimality(Displayable):
         ]
 
 
-def growth_of(ladder: Ladder, penalty: sp.Expr) -> Growth | None:
+def growth_of(rules: Rules, ladder: Ladder, penalty: sp.Expr) -> Growth | None:
     """The leading behaviour of T; None if T is infinite."""
     formula = sojourn_at(ladder, penalty)
     if formula is sp.oo:
         return None
     if formula is None:
-        return tail_of(ladder).growth(penalty)
+        tail = tail_of(ladder)
+        growth = tail.growth(penalty)
+        if growth.order.has(sp.Sum):
+            return growth
+        # A power law of the tail's own, other than the bounded or the 1/θ_D one, is left to doubling.
+        exponent = tail.exponent(penalty) if growth.order == 1 or tail.is_summable else None
+        return growth._replace(coefficient=NumericalLimit(rules, penalty, growth.order, exponent))
     (term,), omitted = expand(ladder, [penalty], lambda sojourns, c: sojourns[0], 1, Region())
     correction = Growth(_rank(omitted[0]), omitted[0].expr()) if omitted else Growth((sp.S.Zero,), sp.S.Zero)
     return Growth(_rank(term.order), term.order.expr(), term.coefficient / LOG**term.order.logs, correction)
@@ -103,7 +124,7 @@ def optimality(design: Design, penalties: Penalties) -> Optimality:
         return _without_depth(design, penalties, best)
     if ladder is None or not isinstance(design, Rules):
         raise Undecided("undecided: limits in D are derived only for rules whose moves are those of a ladder")
-    growths = {c: growth_of(ladder, c) for c in dict.fromkeys(penalties)}
+    growths = {c: growth_of(design, ladder, c) for c in tracked(sorted(set(penalties)), "Judging each penalty")}
     trap = trapping_action([growths[c] for c in penalties])
     if trap is not None:
         shares = tuple(sp.Integer(action == trap) for action in range(len(penalties)))
@@ -111,36 +132,39 @@ def optimality(design: Design, penalties: Penalties) -> Optimality:
         return Optimality(
             penalties, trap in best, shares, sp.oo if trap in best else sp.S.Zero, sp.S.Zero, reason
         )
-    return _from_growths(design, penalties, {c: growth for c, growth in growths.items() if growth})
+    return _from_growths(penalties, {c: growth for c, growth in growths.items() if growth})
 
 
-def _from_growths(rules: Rules, penalties: Penalties, growths: dict[sp.Expr, Growth]) -> Optimality:
+def _from_growths(penalties: Penalties, growths: dict[sp.Expr, Growth]) -> Optimality:
     least, top = min(penalties), max(growth.rank for growth in growths.values())
     leaders = sorted(c for c, growth in growths.items() if growth.rank == top)
-    exact = all(growths[c].coefficient is not None for c in leaders)
-    weights = {c: growths[c].coefficient if exact else NumericalLimit(rules, c, leaders[0]) for c in leaders}
-    if not exact or len(leaders) == 1:
-        weights[leaders[0]] = sp.S.One
+    weights = {c: growths[c].coefficient if len(leaders) > 1 else sp.S.One for c in leaders}
+    if None in weights.values():
+        raise Undecided("undecided: two sojourns grow alike, and their constants are not derived")
     total = sp.Add(*(weights.get(c, 0) for c in penalties))
     shares = tuple(weights.get(c, sp.S.Zero) / total for c in penalties)
     if len(growths) == 1:
         return Optimality(penalties, True, shares, sp.S.One, sp.S.Zero, "Every action has the same penalty.")
     rival = max((c for c in sorted(growths) if c != least), key=lambda c: growths[c].rank)
     own, other = growths[least], growths[rival]
-    growth = sp.powsimp(own.order / other.order)
+    odds = growth = sp.powsimp(own.order / other.order)
     if own.coefficient is not None and other.coefficient is not None:
         growth *= own.coefficient / other.coefficient
+    stay = f"The stay with the best action is {_size(own)}"
     if leaders == [least]:
-        reason = f"A stay with the best action lasts of order {own.order}, and one with any other at most of order {other.order}."
-        return Optimality(penalties, True, shares, growth, sp.powsimp(other.order / own.order), reason)
-    reason = f"A stay with the penalty {rival} lasts of order {other.order}, no less than one with the best action, of order {own.order}."
+        reason = f"{stay}, and outgrows the longest other stay, which is {_size(other)}."
+        return Optimality(penalties, True, shares, growth, 1 / odds, reason)
+    reason = f"{stay}, and does not outgrow the stay at the penalty {rival}, which is {_size(other)}."
     # What fades last is a correction to a leading sojourn, or a whole sojourn that falls behind.
     fading = [each.correction if c in leaders else each for c, each in growths.items()]
     known = [each for each in fading if each is not None]
-    slowest = (
-        max(known, key=lambda each: each.rank).order / growths[leaders[0]].order if known == fading else None
-    )
-    return Optimality(penalties, False, shares, growth, slowest, reason)
+    slowest = max(known, key=lambda each: each.rank).order if len(known) == len(fading) else None
+    rate = None if slowest is None else slowest / growths[leaders[0]].order
+    return Optimality(penalties, False, shares, growth, rate, reason)
+
+
+def _size(growth: Growth) -> str:
+    return "bounded" if growth.order == 1 else f"of order {growth.order}"
 
 
 def _without_depth(design: Design, penalties: Penalties, best: list[int]) -> Optimality:

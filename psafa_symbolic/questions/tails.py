@@ -23,7 +23,7 @@ class Growth(NamedTuple):
 
     rank: tuple[sp.Expr, ...]
     order: sp.Expr
-    coefficient: sp.Expr | None = None  # None where only numerics can give it
+    coefficient: sp.Expr | None = None  # None where the order itself is only a sum
     correction: "Growth | None" = None  # the order of the next term, where it is known
 
 
@@ -101,6 +101,13 @@ class Tail:
         if down != 0 and decay < down / up:
             return Growth(_rank(up / down), (up / down) ** D)
         return Growth(_rank(1 / decay if decay != 0 else sp.oo, power), stay)
+
+    def exponent(self, penalty: sp.Expr) -> sp.Expr | None:
+        """For a rational θ_d and an outward drift, the power of D that T's series in 1/D starts from."""
+        strength, drift = (x.xreplace({C: penalty}) for x in (self.strength, self.up - self.down))
+        if not (self.shape.is_rational_function(d) and drift > 0 and self.weight.is_finite):
+            return None
+        return 1 - strength * self.weight / drift if self.weight > 0 else _limit(-sp.log(self.shape) / sp.log(d))
 
     def _reach(self, rate: sp.Expr) -> sp.Expr:
         k = fresh_index(self.shape)

@@ -9,7 +9,7 @@ from flint import fmpq
 from .. import limits
 from ..algebra.field import Field
 from ..algebra.ratio import Element
-from ..chain.elimination import stationary_distribution
+from ..chain.elimination import stationary_distribution, stationary_masses
 from ..chain.ladder import ladder_of
 from ..errors import LimitExceeded
 from ..model.design import Design
@@ -28,7 +28,9 @@ def exact_values(quantity: Quantity, design: Design, environment: Environment, d
     rules = by_branch(design, environment)
     if rules is None:
         chain = exact_chain(design, environment, depth, field)
-        return as_exprs(field, quantity.of_chain(chain, stationary_distribution(chain)))
+        masses = stationary_masses(chain)
+        # Sums of polynomials need no gcd, so the denominators are cleared first.
+        return as_exprs(field, quantity.of_chain(chain, masses * field.common_denominator(masses)))
     penalties = quantity.penalties_needed(environment.phases[0])
     sojourns = _sojourns(rules, field, penalties, depth, quantity is SOJOURN)
     if not _multiplies_out(field, list(sojourns.values()), quantity):
@@ -42,13 +44,9 @@ def exact_values(quantity: Quantity, design: Design, environment: Environment, d
 def _sojourns(
     rules: Rules, field: Field, penalties: Penalties, depth: int, each_needed: bool
 ) -> dict[sp.Expr, Any]:
-    def one(penalty: sp.Expr) -> Any:
-        nested = nested_branch(rules, penalty, depth)
-        return exact_sojourn(rules, field, penalty, depth) if nested is None else nested.sojourn()
-
     distinct = dict.fromkeys(penalties)
     try:
-        return {penalty: one(penalty) for penalty in distinct}
+        return {penalty: exact_sojourn(rules, field, penalty, depth) for penalty in distinct}
     except LimitExceeded:
         # Beside a branch that traps the automaton, the size of the other sojourns is of no account.
         ladder = ladder_of(rules)
@@ -100,8 +98,7 @@ def exact_stationary(design: Design, environment: Environment, depth: int) -> li
     def within(penalty: sp.Expr) -> list[sp.Expr]:
         nested = nested_branch(rules, penalty, depth)
         if nested is not None:
-            sojourn = nested.sojourn()
-            return [visits / sojourn for visits in nested.visits()]
+            return nested.distribution()
         one = exact_chain(rules, Environment(((penalty,),)), depth, field)
         return list(stationary_distribution(one))
 

@@ -1,7 +1,7 @@
 """The exact sojourn at a whole depth: a number, a reduced rational function, or a nested one."""
 
 import math
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
@@ -29,53 +29,46 @@ _BY_FORMULA = 300
 USE_DIGITS = "use digits= (--digits), or a symbolic depth D"
 
 
-@dataclass(frozen=True)
 class Plan:
     """How large the exact result for one branch is, and so which form it takes."""
 
-    ladder: Ladder | None
-    field: Field
-    penalty: sp.Expr
-    depth: int
+    def __init__(self, ladder: Ladder, field: Field, penalty: sp.Expr, depth: int) -> None:
+        self.ladder, self.field, self.depth = ladder, field, depth
+        self.steps = Steps(ladder, field, field(penalty), depth)
 
-    def steps(self) -> Steps:
-        assert self.ladder is not None
-        return Steps(self.ladder, self.field, self.field(self.penalty), self.depth)
-
+    @cached_property
     def atoms(self) -> int:
         """How many symbols and irrational numbers the rates hold; one a depth counts as D of them."""
-        assert self.ladder is not None
-        steps = self.steps()
-        rates = [steps.evaluator(rate) for rate in self.ladder.inner]
-        atoms = set(self.field.atoms_of(*rates, *steps.last())) - {d}
+        steps, field = self.steps, self.field
+        atoms = set(field.atoms_of(*map(steps.evaluator, self.ladder.inner), *steps.last)) - {d}
         varying = {atom for atom in atoms if atom.has(d)}
         if self.ladder.listed is not None:
-            entries = (steps.evaluator(entry) for entry in self.ladder.listed[: self.depth])
-            return len(atoms - varying | set(self.field.atoms_of(*entries)))
-        sampled = {x for k in range(1, min(self.depth, 8)) for x in self.field.atoms_of(*steps.inner(k))}
-        return len(atoms - varying) + (self.depth if varying and sampled - atoms else 0)
+            entries = map(steps.evaluator, self.ladder.listed[: self.depth])
+            return len(atoms - varying | set(field.atoms_of(*entries)))
+        sampled = (field.atoms_of(*steps.inner(k)) for k in range(1, min(self.depth, 8)))
+        return len(atoms - varying) + (self.depth if varying and set().union(*sampled) - atoms else 0)
 
+    @property
     def terms(self) -> float:
-        atoms = self.atoms()
-        if atoms >= self.depth:
-            return 2.0 ** min(atoms, 900) * self.depth / 2
-        return math.comb(min(self.depth, 10**6) + min(atoms, 40), min(atoms, 40))
+        if self.atoms >= self.depth:
+            return 2.0 ** min(self.atoms, 900) * self.depth / 2
+        return math.comb(min(self.depth, 10**6) + min(self.atoms, 40), min(self.atoms, 40))
 
     @property
     def is_nested(self) -> bool:
-        plain = self.ladder is not None and self.ladder.is_plain and self.ladder.entry == "first"
-        return plain and self.depth <= limits.NESTED_DEPTH and self.terms() > _EXPANDED_TERMS
+        plain = self.ladder.is_plain and self.ladder.entry == "first"
+        return plain and self.depth <= limits.NESTED_DEPTH and self.terms > _EXPANDED_TERMS
 
     def require_room(self) -> None:
-        assert self.ladder is not None
-        if self.atoms():
+        if self.atoms:
             limits.require(self.depth, limits.SYMBOLIC_DEPTH, "depth of a rational function", USE_DIGITS)
             remedy = f"use a depth up to {limits.NESTED_DEPTH}, where the result is nested, or {USE_DIGITS}"
-            limits.require(self.terms(), limits.POLYNOMIAL_TERMS, "terms of an exact result", remedy)
-        # The size of the deepest inner step, times the depth, bounds the size of the product.
-        row = self.steps().inner(max(1, min(self.depth - 1, 10**5)))
+            limits.require(self.terms, limits.POLYNOMIAL_TERMS, "terms of an exact result", remedy)
+        # The size of a deep step, times the depth, bounds the size of the product.
+        row = self.steps.inner(max(1, min(self.depth - 1, 10**5)))
         sizes = [x.height_bits() for entry in row for x in self.field.parts(entry)[0].coeffs()]
-        limits.require(self.depth * max(sizes), limits.EXACT_BITS, "bits of an exact result", USE_DIGITS)
+        bits = self.depth * max(sizes) * (self.terms / 4 if self.atoms else 1)
+        limits.require(bits, limits.EXACT_BITS, "bits of an exact result", USE_DIGITS)
 
 
 class _WholeDepth(FieldEvaluator):
@@ -100,12 +93,14 @@ def _is_rational(formula: sp.Expr) -> bool:
     )
 
 
-def exact_sojourn(rules: Rules, field: Field, penalty: sp.Expr, depth: int) -> Element | None:
-    """T as a field element, or None if it is infinite."""
+def exact_sojourn(rules: Rules, field: Field, penalty: sp.Expr, depth: int) -> Element | sp.Expr | None:
+    """T as a field element, as a SymPy expression if it is nested, or None if it is infinite."""
     ladder = ladder_of(rules)
     if ladder is not None:
         plan = Plan(ladder, field, penalty, depth)
-        shortcut = depth > 1 and (not ladder.is_plain or (depth > _BY_FORMULA and not plan.atoms()))
+        if plan.is_nested:
+            return Nested(plan.steps).sojourn()
+        shortcut = depth > 1 and (not ladder.is_plain or (depth > _BY_FORMULA and not plan.atoms))
         formula = formula_at_depth(ladder, penalty, depth) if shortcut else None
         if formula is not None and not formula.has(D):
             return None if formula is sp.oo else field(formula)
@@ -113,20 +108,20 @@ def exact_sojourn(rules: Rules, field: Field, penalty: sp.Expr, depth: int) -> E
         if formula is not None and _is_rational(formula):
             return _WholeDepth(field, {D: fmpq(depth)})(formula)
         if ladder.is_plain:
-            steps = plan.steps()
-            numerator, denominator = steps.exact()
+            numerator, denominator = plan.steps.exact()
             if denominator == 0:
                 require_one_trap(numerator == 0)
                 return None
             whole = isinstance(numerator, fmpz)
             found = fmpq(numerator, denominator) if whole else quotient(field, numerator, denominator)
-            return ladder.with_neutral_state(found, steps.evaluator)
+            return ladder.with_neutral_state(found, plan.steps.evaluator)
     return branch_sojourn(exact_chain(rules, Environment(((penalty,),)), depth, field))
 
 
 def nested_branch(rules: Rules, penalty: sp.Expr, depth: int) -> Nested | None:
-    plan = Plan(ladder_of(rules), Field(), penalty, depth)
-    return Nested(plan.steps()) if plan.is_nested else None
+    ladder = ladder_of(rules)
+    plan = None if ladder is None else Plan(ladder, Field(), penalty, depth)
+    return Nested(plan.steps) if plan is not None and plan.is_nested else None
 
 
 def exact_chain(design: Design, environment: Environment, depth: int, field: Field) -> Chain:

@@ -78,12 +78,12 @@ def _stationary_sweep(
     table = np.empty((len(penalties) if quantity is PROBABILITIES else 1, int(np.prod(shape))))
     loose = np.ones(table.shape[1], bool)
     ladder = ladder_of(design)
-    if ladder is not None and table.size:
+    if isinstance(design, Rules) and ladder is not None and table.size:
         with np.errstate(all="ignore"):
             sojourns = []
             for column in penalties:
                 own = np.broadcast_arrays(column.astype(np.longdouble), depths.astype(np.longdouble))
-                found = sojourn_estimates(ladder, own[0].ravel(), own[1].ravel())
+                found = sojourn_estimates(design, ladder, own[0].ravel(), own[1].ravel())
                 sojourns.append(
                     Estimate(1.0, *(flat(x.reshape(own[0].shape)) for x in (found.log, found.error)))
                 )

@@ -70,7 +70,7 @@ def kummer(a: Real, c: Real, z: Real, effort: int) -> Real:
 
 def tricomi(a: Real, b: Real, z: Real, effort: int) -> Real:
     """Γ(a) U(a, b, z)."""
-    if a > max(effort, _MODERATE):
+    if a > 10 * _MODERATE:
         raise NotEnclosed(_TOO_HARD)
     return arb(a).gamma() * arb(z).hypgeom_u(a, b)
 
@@ -116,6 +116,9 @@ def _gauss_for_large_c(a: Real, b: Real, c: Real, z: Real) -> arb:
 def _summed(upper: Sequence[Real], lower: Sequence[Real], z: Real, effort: int) -> arb:
     """A hypergeometric series term by term, with a geometric bound on its tail."""
     lower = [*lower, fmpq(1)]
+    ends = any(is_integer(x) and -effort < x <= 0 for x in upper)
+    if not ends and not _later_ratio(upper, lower, z, effort) < 1:
+        raise NotEnclosed(_TOO_HARD)
     total, term, tolerance = arb(0), arb(1), arb((1, -ctx.prec))
     for k in range(effort):
         total += term

@@ -5,7 +5,9 @@ on substitution. These print the same, turn exact at small integers and otherwis
 Some reuse the name of the class that they extend, because SymPy's printers dispatch on the name.
 """
 
+import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import mpmath
@@ -14,7 +16,7 @@ import sympy as sp
 from flint import arb
 from sympy.printing.precedence import PRECEDENCE
 
-from ..algebra.balls import BallEvaluator, Real, enclosed, to_mpf
+from ..algebra.balls import BallEvaluator, NotEnclosed, Real, enclosed, to_mpf
 from . import enclosures
 
 _EXACT_WITH_NUMBERS = 1_000
@@ -39,7 +41,11 @@ class Enclosed:
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
         if self.free_symbols or self.has(sp.zoo, sp.nan, sp.oo):
             return None
-        return sp.Float._new(to_mpf(enclosed(lambda: self.enclose(BallEvaluator()), prec)), prec)
+        try:
+            return sp.Float._new(mpmath.libmp.mpf_pos(to_mpf(_enclosure(self, -(-prec // 128) * 128)), prec, "n"), prec)
+        except NotEnclosed:
+            # SymPy also evaluates to learn a sign, in cases that do not apply; there it must not raise.
+            return None
 
     def _eval_is_extended_real(self) -> bool | None:
         return True if not self.free_symbols else None
@@ -58,10 +64,16 @@ class Enclosed:
         def regrouped(*values: Any) -> float:
             rest = iter(values)
             groups = [tuple(next(rest) for _ in a) if isinstance(a, tuple) else next(rest) for a in arguments]
-            return float(one(*groups))
+            value = one(*groups)
+            return math.nan if value.has(sp.nan, sp.zoo) else float(_enclosure(value, 64))
 
         with np.errstate(over="ignore"):
             return np.vectorize(regrouped, otypes=[float])(*flat)[()]
+
+
+@lru_cache(maxsize=1024)
+def _enclosure(expr: sp.Expr, bits: int) -> arb:
+    return enclosed(lambda: BallEvaluator()(expr), bits)
 
 
 def _exactly(value: Any) -> Any:
@@ -179,13 +191,16 @@ class GammaU(Enclosed, sp.Function):
 
 
 class Held(Enclosed, sp.Function):
-    """A number that SymPy would try to expand at great cost, such as Γ(10^9 + 1/2) or 3^(1/10^40)."""
+    """Γ(x) or x^y, where SymPy would expand it at great cost: Γ(10^9 + 1/2), 3^(1/10^40), (1/4)^(10^12)."""
 
     precedence = PRECEDENCE["Pow"]
 
     @classmethod
-    def _should_evalf(cls, argument: sp.Expr) -> int:
-        return -1
+    def eval(cls, x: sp.Expr, y: sp.Expr | None = None) -> sp.Expr | None:
+        return x**y if y is not None and (x == 1 or is_small_count(y)) else None
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        return self * (self.inner.diff(symbol) / self.inner).powsimp()
 
     def enclose(self, value: BallEvaluator) -> Real:
         return value(self.inner)

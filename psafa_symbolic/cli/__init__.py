@@ -1,0 +1,5 @@
+"""The `psafa` command."""
+
+from .commands import main
+
+__all__ = ["main"]

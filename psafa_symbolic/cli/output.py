@@ -1,0 +1,34 @@
+"""Results on standard output, as text, JSON or LaTeX."""
+
+import json
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Any
+
+import sympy as sp
+
+from ..typeset.blocks import Blocks
+from ..typeset.latex import to_latex
+from ..typeset.text import to_text
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+    latex = "latex"
+
+
+def emit(form: Format, blocks: Blocks, record: Callable[[], dict[str, Any]]) -> None:
+    if form is Format.json:
+        print(json.dumps(_as_strings(record()), indent=2, ensure_ascii=False))
+    else:
+        print(to_latex(blocks) if form is Format.latex else to_text(blocks))
+
+
+def _as_strings(value: Any) -> Any:
+    """Numbers become strings, so that no reader of the JSON loses a digit."""
+    if isinstance(value, dict):
+        return {key: _as_strings(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple | sp.MatrixBase):
+        return [_as_strings(entry) for entry in value]
+    return value if value is None or isinstance(value, bool) else str(value)
