@@ -5,6 +5,7 @@
 1/3
 """
 
+from . import plot
 from .asymptotics.expansion import Expansion
 from .asymptotics.regimes import Regimes
 from .automata.automaton import Automaton
@@ -67,6 +68,7 @@ __all__ = [
     "optimistic",
     "penalties",
     "pessimistic",
+    "plot",
     "pure_chance",
     "show",
     "star",

@@ -4,7 +4,7 @@ SymPy expressions go in and come out at the edges; the work in between is FLINT'
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cmp_to_key
 from typing import Any
 
@@ -102,8 +102,8 @@ class Field:
         signed = [*above, *((factor, -power) for factor, power in below)]
         return upper / lower, [(self.element(factor), int(power)) for factor, power in signed]
 
-    def expr(self, element: Element) -> sp.Expr:
-        """As SymPy, factored where that is short enough to read."""
+    def expr(self, element: Element, is_negative: Callable[[Element], bool | None] | None = None) -> sp.Expr:
+        """As SymPy, factored where that is short enough to read. Factors known to be negative are turned."""
         if not isinstance(element, Ratio):
             return to_rational(element)
         if max(map(len, element.parts)) > _FACTORED_TERMS:
@@ -115,7 +115,8 @@ class Field:
             factors = [(factor.parts[0], power) for factor, power in found]
         pieces = []
         for factor, power in factors:
-            if _reads_better_negated(factor):
+            negative = None if is_negative is None else is_negative(self.element(factor))
+            if _reads_better_negated(factor) if negative is None else negative:
                 factor, scale = -factor, scale * (-1) ** (power % 2)
             pieces.append(polynomial_expr(factor, self.atoms) ** power)
         return sp.Mul(to_rational(scale), *pieces)
@@ -172,5 +173,5 @@ def _content(polynomial: fmpq_mpoly) -> fmpq:
 
 
 def _reads_better_negated(polynomial: fmpq_mpoly) -> bool:
-    """Prefer 1 - 2c to 2c - 1, since penalties are small, but D - 1 is left to the printer."""
+    """Prefer 1 - 2c to 2c - 1, since penalties are small."""
     return bool(polynomial.coeffs()[-1] < 0)

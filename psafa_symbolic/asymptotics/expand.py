@@ -98,7 +98,7 @@ def _split(series: Series, count: int, region: Region) -> tuple[list[Term], list
         for logs, coefficient in _by_logarithm(whole, region):
             if any(order.scale.dominates(scale) for order in omitted):
                 continue
-            expr = region.field.expr(coefficient)
+            expr = region.expr(coefficient)
             if _vanishes(expr):
                 continue
             if len(kept) < count:

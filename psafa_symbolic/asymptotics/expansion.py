@@ -10,6 +10,7 @@ from ..algebra.balls import digits_of
 from ..reading.values import read_digits, read_whole_depth
 from ..symbols import D
 from ..typeset.blocks import Blocks, Equation, Math, Terms
+from ..typeset.conditions import chained
 from ..typeset.display import Displayable
 
 
@@ -42,9 +43,9 @@ class Expansion(Displayable):
     def as_terms(self) -> Terms:
         return Terms(self.terms or (sp.S.Zero,), self.remainder)
 
+    def as_equation(self) -> Equation:
+        condition = None if self.condition == sp.true else chained(self.condition)
+        return Equation(self.name, self.as_terms(), condition=condition)
+
     def blocks(self) -> Blocks:
-        return [
-            Equation(
-                self.name, self.as_terms(), condition=None if self.condition == sp.true else self.condition
-            )
-        ]
+        return [self.as_equation()]

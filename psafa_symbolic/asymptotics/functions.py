@@ -112,7 +112,8 @@ class SeriesEvaluator(Evaluator):
     def _hypergeometric(self, upper: sp.Tuple, lower: sp.Tuple, argument: sp.Expr) -> Series:
         z = self._constant(argument)
         if lower.has(D):
-            return self._gauss_in_c(*map(self._constant, upper), self._offset(lower[0]), z)
+            a, b = map(self._constant, upper)
+            return self._gauss_in_c(a, b, self._offset(lower[0]), z)
         shift, c = self._offset(-upper[0]), self._constant(lower[-1])
         if len(upper) == 1:
             return self._kummer(shift, c, -z)

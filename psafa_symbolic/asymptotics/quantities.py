@@ -48,7 +48,7 @@ def regimes_of(ladder: Ladder, of: str, terms: Any) -> Regimes:
     rows = [
         _expansion(ladder, of, c, terms, 0, region, when) for c, region, when in each_regime(ladder, symbols)
     ]
-    return Regimes(rows[0].name, tuple(rows))
+    return Regimes(rows[0].name, tuple(symbols), tuple(rows))
 
 
 def _expansion(

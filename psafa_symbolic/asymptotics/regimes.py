@@ -18,6 +18,7 @@ from ..model.environment import Penalties
 from ..reading.values import read_value
 from ..symbols import C, D, d
 from ..typeset.blocks import Blocks, Cases, Math
+from ..typeset.conditions import chained
 from ..typeset.display import Displayable
 from .expansion import Expansion
 from .region import Region
@@ -27,9 +28,10 @@ Point = dict[sp.Basic, sp.Expr]
 
 @dataclass(frozen=True, repr=False)
 class Regimes(Displayable):
-    """One expansion for each regime, with its `condition`."""
+    """One expansion for each regime, with its `condition` on the symbols in `penalties`."""
 
     name: Math
+    penalties: tuple[sp.Symbol, ...]
     rows: tuple[Expansion, ...]
 
     def __iter__(self) -> Iterator[Expansion]:
@@ -41,11 +43,19 @@ class Regimes(Displayable):
     def __getitem__(self, index: int) -> Expansion:
         return self.rows[index]
 
+    def at(self, *values: Any) -> Expansion:
+        """The row whose regime holds these penalties."""
+        point = dict(zip(self.penalties, (read_value(x, "a penalty") for x in values), strict=True))
+        for row in self.rows:
+            if row.condition.xreplace(point) == sp.true:
+                return row
+        raise InvalidInput(f"no regime is known to hold {values}; they must rise strictly, between 0 and 1")
+
     def as_expr(self) -> sp.Expr:
         return sp.Piecewise(*((row.as_expr(), row.condition) for row in self.rows))
 
     def blocks(self) -> Blocks:
-        return [Cases(self.name, tuple((row.as_terms(), row.condition) for row in self.rows))]
+        return [Cases(self.name, tuple((row.as_terms(), chained(row.condition)) for row in self.rows))]
 
 
 class Span(NamedTuple):

@@ -35,11 +35,24 @@ class Region:
         exact = value.mid().fmpq() if isinstance(value, arb) else value
         return Fraction(int(exact.p), int(exact.q))
 
+    def expr(self, element: Element) -> sp.Expr:
+        """As SymPy, with factors that are positive in this regime, and no square root in a denominator."""
+
+        def is_negative(factor: Element) -> bool | None:
+            leading = self.field.coefficients(factor, sp.log(D))[-1]
+            return self.typical(leading) < 0 if set(self.field.atoms_of(leading)) <= set(self.point) else None
+
+        expr = self.field.expr(element, is_negative)
+        surds = expr.is_number and not expr.atoms(sp.Function, sp.NumberSymbol)
+        if surds and {power.exp.as_numer_denom()[1] for power in expr.atoms(sp.Pow)} <= {1, 2}:
+            return sp.expand(sp.radsimp(expr))
+        return expr
+
     def _generator(self, kind: Kind, element: Element, bounds: Bounds = (-_INFINITY, _INFINITY)) -> Generator:
         for known, generator in self._generators:
             if generator.kind == kind and known == element:
                 return generator
-        generator = Generator(kind, self.field.expr(element), self.typical(element), bounds)
+        generator = Generator(kind, self.expr(element), self.typical(element), bounds)
         self._generators.append((element, generator))
         return generator
 

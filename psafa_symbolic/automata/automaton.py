@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy as sp
 
+from ..algebra.field import Field
 from ..dynamics.learning import LearningCurve, learning_curve
 from ..dynamics.sensitivity import Sensitivity, sensitivity
 from ..dynamics.waiting import SwitchTimes, recovery_time, relaxation_time, switch_times
@@ -12,6 +13,7 @@ from ..model.rules import SWITCH, Rules
 from ..numeric.simulation import Simulation, simulate
 from ..reading.values import read_count, read_digits
 from ..solve.digits import require_numbers
+from ..symbols import d, theta
 from ..typeset.blocks import Blocks, Table, say
 from ..typeset.display import Displayable
 from .equilibrium import Equilibrium
@@ -31,15 +33,21 @@ class Automaton(Equilibrium, LimitsInDepth, Displayable):
         rules = self.design
         if not isinstance(rules, Rules):
             return [say("@, given state by state.", self.name)]
+        field = Field()
         rows = tuple(
-            (response, "switch" if target == SWITCH else target, sp.factor(probability))
+            (response, "switch" if target == SWITCH else target, field.expr(field(probability)))
             for response, moves in rules.responses()
             for target, probability in moves
         )
-        schedule = f", with θ_d = {rules.schedule}" if rules.uses_schedule else ""
-        caption = say(
-            "@", f"{self.name}{schedule}. A step below depth 1 is a switch. {_ENTRIES[rules.entry]}"
+        schedule = rules.schedule
+        stated = {r"$\theta_d$ = @.": schedule.formula} if schedule.formula != theta[d] else {}
+        stated |= (
+            {r"$\theta_d$ is listed for @ depths.": str(len(schedule.listed))} if schedule.listed else {}
         )
+        stated |= {r"$\theta_D$ = @.": schedule.last} if schedule.last is not None else {}
+        stated = stated if rules.uses_schedule else {}
+        notes = f"A step below depth 1 is a switch. {_ENTRIES[rules.entry]}"
+        caption = say(" ".join(["@.", *stated, notes]), self.name, *stated.values())
         return [Table(("response", "next depth", "probability"), rows, caption)]
 
     def simulate(

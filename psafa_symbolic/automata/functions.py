@@ -10,6 +10,7 @@ from ..export.graphs import Diagram
 from ..reading.values import is_sequence
 from ..solve.quantities import OMEGA, PENALTY, PROBABILITIES, SOJOURN
 from ..solve.sweep import sweep_values
+from ..symbols import D, d
 from ..typeset import blocks
 from ..typeset.blocks import Block, Blocks
 from ..typeset.display import Displayable
@@ -76,20 +77,35 @@ def show(result: Any, name: str | None = None) -> Shown:
     return Shown(tuple(blocks_of(result, name)))
 
 
+def formula_blocks(results: dict[str | None, sp.Basic]) -> Blocks:
+    """Formulas by name. Sojourns and visits that have cases are named, and each is set once, below."""
+    inner = {p for x in results.values() for p in x.atoms(sp.Piecewise) if p is not x}
+    names: dict[sp.Expr, sp.Expr] = {}
+    for cases in sorted(inner, key=lambda each: str(sorted(map(str, each.free_symbols)))):
+        deciding = sorted({s for _, condition in cases.args for s in condition.free_symbols}, key=str)
+        name = sp.Function("tau" if d in deciding else "T")(*(s for s in deciding if s not in (d, D)))
+        names[cases] = name if name.args and name not in names.values() else sp.Symbol(f"F_{len(names) + 1}")
+    equations = [blocks.Equation(_left_side(name), x.xreplace(names)) for name, x in results.items()]
+    return [*equations, *(blocks.Equation(name, cases) for cases, name in names.items())]
+
+
+def _left_side(name: str | None) -> blocks.Math | sp.Basic | None:
+    return None if name is None else _LEFT_SIDES.get(name) or sp.Symbol(name)
+
+
 def blocks_of(result: Any, name: str | None = None) -> Blocks:
-    left = None if name is None else _LEFT_SIDES.get(name) or sp.Symbol(name)
     if isinstance(result, Displayable):
         return result.blocks()
     if isinstance(result, sp.Eq):
         return [blocks.Equation(result.lhs, result.rhs)]
     if isinstance(result, sp.MatrixBase | sp.Expr):
-        return [blocks.Equation(left, result)]
+        return formula_blocks({name: result})
     if is_sequence(result):
         entries = list(result)
         if all(isinstance(entry, sp.Expr) for entry in entries):
-            return [blocks.Equation(left, sp.ImmutableMatrix([entries]))]
+            return formula_blocks({name: sp.ImmutableMatrix([entries])})
         return [block for entry in entries for block in blocks_of(entry)]
     try:
-        return [blocks.Equation(left, sp.sympify(result, strict=True))]
+        return formula_blocks({name: sp.sympify(result, strict=True)})
     except sp.SympifyError:
         raise InvalidInput(f"a {type(result).__name__} is not a result that can be set in LaTeX") from None

@@ -10,7 +10,7 @@ import typer
 from ..algebra.long_numbers import unlimited_digits
 from ..asymptotics.expansion import Expansion
 from ..automata.comparison import compare as compare_automata
-from ..automata.functions import blocks_of
+from ..automata.functions import formula_blocks
 from ..errors import InvalidInput, PsafaError, Unreachable
 from ..model.environment import read_penalties
 from ..reading.values import read_depth
@@ -74,12 +74,14 @@ def solve(
         "action_probabilities": shares,
         "expected_penalty": automaton.expected_penalty(environment, depth, places),
     }
-    blocks = [block for key, value in record.items() if value is not None for block in blocks_of(value, key)]
+    blocks = list(formula_blocks({key: value for key, value in record.items() if value is not None}))
     certain = all(c in (0, 1) for phase in environment.phases for c in phase)
     if certain and isinstance(size, int) and size * environment.actions <= _STRUCTURE_STATES:
         record["period"] = automaton.structure(environment, depth).period
         if record["period"] > 1:
-            blocks.append(say("The chain is periodic, with period @: these are means over time.", str(record["period"])))
+            blocks.append(
+                say("The chain is periodic, with period @: these are means over time.", str(record["period"]))
+            )
     emit(form, blocks, lambda: record)
 
 
@@ -109,7 +111,11 @@ def expand(
         emit(form, expansion.blocks(), lambda: record(expansion))
     else:
         table = automaton.regimes(count, quantity)
-        emit(form, table.blocks(), lambda: {"regimes": [{"condition": x.condition, **record(x)} for x in table]})
+        emit(
+            form,
+            table.blocks(),
+            lambda: {"regimes": [{"condition": x.condition, **record(x)} for x in table]},
+        )
 
 
 @app.command(context_settings=_TAKES_NUMBERS)
@@ -147,7 +153,9 @@ def compare(
     """Which automaton, and how deep: M for each at one depth and at its best depth."""
     environment = o.environment_from(penalties, switch)
     if plot is not None and plot.suffix.lower() not in (".pdf", ".svg", ".png"):
-        raise InvalidInput(f"cannot tell the kind of picture from {plot.name!r}; end it in .pdf, .svg or .png")
+        raise InvalidInput(
+            f"cannot tell the kind of picture from {plot.name!r}; end it in .pdf, .svg or .png"
+        )
     result = compare_automata(environment, depth)
     if plot is not None:
         from matplotlib.figure import Figure

@@ -22,6 +22,8 @@ def with_special_values(ladder: Ladder, derive: Derivation) -> sp.Expr:
             special = with_special_values(ladder.replaced({symbol: value}), derive)
         except ZeroDivisionError:
             continue  # the rules themselves are undefined there
+        if not general.has(sp.Sum, sp.Product) and general.xreplace({symbol: value}) == special:
+            continue
         cases += [(expr, sp.Eq(symbol, value) & condition) for expr, condition in _cases(special)]
     return Piecewise(*cases, *_cases(general))
 

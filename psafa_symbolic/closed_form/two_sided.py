@@ -17,11 +17,9 @@ def two_sided_sojourn(equation: Equation, outward: bool | None) -> sp.Expr | Non
     formula that depends on the direction of the drift is given for both.
     """
     kernel = Kernel(equation)
-    if (
-        (isinstance(kernel.total, fmpq)
-        and kernel.total <= 0)
-        or len(equation.field.coefficients(equation.scale, d)) > 2
-    ):
+    if (isinstance(kernel.total, fmpq) and kernel.total <= 0) or len(
+        equation.field.coefficients(equation.scale, d)
+    ) > 2:
         return None
     h, drift = equation.particular, equation.expr(equation.drift)
     if h is None:

@@ -8,9 +8,12 @@ from flint import fmpz
 from ..errors import InvalidInput
 from ..model.machine import Label, state_name
 
-_RESERVED = set(
-    ["A", "bool", "clock", "const", "ctmc", "C", "double", "dtmc", "E", "endinit", "endinvariant", "endmodule", "endobservables", "endrewards", "endsystem", "false", "formula", "filter", "func", "F", "global", "G", "init", "invariant", "I", "int", "label", "max", "mdp", "min", "module", "X", "nondeterministic", "observable", "observables", "of", "Pmax", "Pmin", "P", "pomdp", "popta", "probabilistic", "prob", "pta", "rate", "rewards", "Rmax", "Rmin", "R", "S", "stochastic", "system", "true", "U", "W", "floor", "ceil", "round", "pow", "mod", "log", "ma", "smg", "state"]
-)
+_KEYWORDS = """
+    A bool clock const ctmc C double dtmc E endinit endinvariant endmodule endobservables endrewards endsystem
+    false formula filter func F global G init invariant I int label max mdp min module X nondeterministic
+    observable observables of Pmax Pmin P pomdp popta probabilistic prob pta rate rewards Rmax Rmin R S
+    stochastic system true U W floor ceil round pow mod log ma smg state automaton
+"""
 
 
 def to_prism(labels: list[Label], rows: list[dict[int, sp.Expr]], rewards: dict[str, list[sp.Expr]]) -> str:
@@ -20,7 +23,7 @@ def to_prism(labels: list[Label], rows: list[dict[int, sp.Expr]], rewards: dict[
     names: dict[sp.Basic, str] = {}
     for atom in sorted(atoms, key=str):
         name = re.sub(r"[^A-Za-z0-9]+", "_", str(atom)).strip("_")
-        while not name[:1].isalpha() or name in _RESERVED or name in names.values():
+        while not name[:1].isalpha() or name in _KEYWORDS.split() or name in names.values():
             name = f"x_{name}"
         names[atom] = name
     lines = ["dtmc", "", *(f"const double {name};" for name in names.values()), "module automaton"]

@@ -54,7 +54,3 @@ class Schedule:
                 f"θ lists {len(self.listed)} values, so depth {len(self.listed) + 1} has none; "
                 "give a longer list, or a formula in d"
             )
-
-    def __str__(self) -> str:
-        body = str(self.formula) if self.listed is None else f"a list of {len(self.listed)}"
-        return body if self.last is None else f"{body}, θ_D = {self.last}"

@@ -20,7 +20,8 @@ from .sojourn import sojourn_ball
 TOLERANCE = 2e-13
 _DEEPEST_STEPPED = 10**6
 _BALL_BITS = 72
-_FEW = 8  # points that are quicker in balls than loading the compiled loop
+# So little work is quicker in balls than loading the compiled loop.
+_FEW, _FEW_STEPS = 8, 4_000
 
 
 def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: Floats) -> Estimate:
@@ -37,7 +38,8 @@ def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: F
     # With constant rates T is a D-th power, which magnifies each rounding of a rate D times.
     if not any(rate.has(d) for rate in ladder.inner):
         loose &= depths <= 200
-    if loose.sum() > _FEW and ladder.is_plain and ladder.entry == "first":
+    heavy = loose.sum() > _FEW or (formula is None and depths[loose].sum() > _FEW_STEPS)
+    if heavy and ladder.is_plain and ladder.entry == "first":
         groups = np.unique(depths[loose]) if ladder.depends_on_depth else [None]
         for depth in groups:
             chosen = loose if depth is None else loose & (depths == depth)
@@ -46,11 +48,16 @@ def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: F
                 np.log(stepped.astype(np.longdouble)),
                 np.where(stepped < np.inf, 0, np.nan),
             )
-    for point in tracked(np.flatnonzero(~(error < TOLERANCE + 4 * EPSILON * np.abs(log))).tolist(), "Solving point by point"):
+    for point in tracked(
+        np.flatnonzero(~(error < TOLERANCE + 4 * EPSILON * np.abs(log))).tolist(), "Solving point by point"
+    ):
         penalty, depth = sp.Rational(float(penalties[point])), int(depths[point])
         with ctx.workprec(_BALL_BITS):
             ball = sojourn_ball(rules, penalty, depth, _BALL_BITS)
-            log[point], error[point] = np.inf if ball is None else np.longdouble(arb(ball).log().str(25, radius=False)), 0
+            log[point], error[point] = (
+                np.inf if ball is None else np.longdouble(arb(ball).log().str(25, radius=False)),
+                0,
+            )
     return Estimate.exp(log, error)
 
 

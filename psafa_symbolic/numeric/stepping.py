@@ -34,7 +34,7 @@ def stepped_sojourn(ladder: Ladder, penalty: object, depth: int, bits: int, has_
                 chunk = [step.mapped(arb) for step in steps.integer_steps(start, end)]
             else:
                 rows = (ladder.rates(evaluator, k) for k in range(start, end))
-                chunk = [Transfer.step(*map(arb, row[:3]), arb(1)) for row in rows]
+                chunk = [Transfer.step(arb(row.up), arb(row.down), arb(row.switch), arb(1)) for row in rows]
             total = total.then(product(chunk))
             if (
                 longest is not None

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 Point = tuple[sp.Expr, sp.Expr]
 Shape = list[Point]
-_PENALTIES = sp.symbols("c_u c_v")
 
 
 def regime_map(automaton: Automaton, *, ax: Axes | None = None) -> Axes:
@@ -33,7 +32,7 @@ def regime_map(automaton: Automaton, *, ax: Axes | None = None) -> Axes:
     line, and named in the legend.
     """
     regimes = read_automaton(automaton).regimes()
-    if unknown := regimes.as_expr().free_symbols - {D, *_PENALTIES}:
+    if unknown := regimes.as_expr().free_symbols - {D, *regimes.penalties}:
         raise InvalidInput(
             f"a figure needs numbers, but the rules hold {min(map(str, unknown))}; give it one"
         )
@@ -83,8 +82,7 @@ def _shapes_by_order(
 
 
 def _order_at(regimes: Regimes, point: Point) -> sp.Expr:
-    values = dict(zip(_PENALTIES, point, strict=True))
-    return next(order_of(row.terms[0]) for row in regimes if row.condition.subs(values))
+    return order_of(regimes.at(*point).terms[0])
 
 
 def _centre(shape: Shape) -> Point:

@@ -56,7 +56,11 @@ class NumericalLimit(sp.AtomicExpr):
 
 @lru_cache(maxsize=256)
 def _extrapolated(rules: Rules, penalty: sp.Expr, order: sp.Expr, exponent: sp.Expr | None, prec: int) -> Any:
-    estimates = _by_doubling(rules, penalty, order, prec) if exponent is None else _by_fitting(rules, penalty, order, exponent, prec)
+    estimates = (
+        _by_doubling(rules, penalty, order, prec)
+        if exponent is None
+        else _by_fitting(rules, penalty, order, exponent, prec)
+    )
     with mpmath.workprec(prec + 16):
         recent: list[Any] = []
         for estimate in estimates:
@@ -79,7 +83,9 @@ def _by_doubling(rules: Rules, penalty: sp.Expr, order: sp.Expr, prec: int) -> I
             yield table[-1][-1] if table and len(table[-1]) % 2 == 0 else values[-1]
 
 
-def _by_fitting(rules: Rules, penalty: sp.Expr, order: sp.Expr, exponent: sp.Expr, prec: int) -> Iterator[Any]:
+def _by_fitting(
+    rules: Rules, penalty: sp.Expr, order: sp.Expr, exponent: sp.Expr, prec: int
+) -> Iterator[Any]:
     """Fit the known form through as many depths as it has unknowns."""
     bounded = order == 1
     for count in _FITTED_TERMS:

@@ -124,7 +124,9 @@ def optimality(design: Design, penalties: Penalties) -> Optimality:
         return _without_depth(design, penalties, best)
     if ladder is None or not isinstance(design, Rules):
         raise Undecided("undecided: limits in D are derived only for rules whose moves are those of a ladder")
-    growths = {c: growth_of(design, ladder, c) for c in tracked(sorted(set(penalties)), "Judging each penalty")}
+    growths = {
+        c: growth_of(design, ladder, c) for c in tracked(sorted(set(penalties)), "Judging each penalty")
+    }
     trap = trapping_action([growths[c] for c in penalties])
     if trap is not None:
         shares = tuple(sp.Integer(action == trap) for action in range(len(penalties)))

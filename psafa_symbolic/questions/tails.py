@@ -107,7 +107,9 @@ class Tail:
         strength, drift = (x.xreplace({C: penalty}) for x in (self.strength, self.up - self.down))
         if not (self.shape.is_rational_function(d) and drift > 0 and self.weight.is_finite):
             return None
-        return 1 - strength * self.weight / drift if self.weight > 0 else _limit(-sp.log(self.shape) / sp.log(d))
+        return (
+            1 - strength * self.weight / drift if self.weight > 0 else _limit(-sp.log(self.shape) / sp.log(d))
+        )
 
     def _reach(self, rate: sp.Expr) -> sp.Expr:
         k = fresh_index(self.shape)

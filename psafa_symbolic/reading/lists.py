@@ -23,5 +23,3 @@ def split_list(text: str) -> list[str]:
     tight = re.sub(r"\s*([*/^+])\s*|\s+(-)\s+|\s+(%)", lambda match: match[match.lastindex or 0], text)
     entries = re.split(rf"(?:\s*[,;]\s*|\s+){_OUTSIDE_BRACKETS}", tight.strip().rstrip(",;"))
     return [] if entries == [""] else entries
-
-

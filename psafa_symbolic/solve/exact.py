@@ -1,6 +1,6 @@
 """Exact results at a whole depth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import sympy as sp
@@ -79,7 +79,7 @@ def _as_expr(field: Field, value: Element | sp.Expr | int | None) -> sp.Expr:
     return sp.sympify(value) if isinstance(value, sp.Expr | int) else field.expr(value)
 
 
-def as_exprs(field: Field, values: Sequence[Any]) -> list[sp.Expr]:
+def as_exprs(field: Field, values: Iterable[Any]) -> list[sp.Expr]:
     return [_as_expr(field, value) for value in values]
 
 

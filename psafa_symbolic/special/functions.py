@@ -42,7 +42,9 @@ class Enclosed:
         if self.free_symbols or self.has(sp.zoo, sp.nan, sp.oo):
             return None
         try:
-            return sp.Float._new(mpmath.libmp.mpf_pos(to_mpf(_enclosure(self, -(-prec // 128) * 128)), prec, "n"), prec)
+            return sp.Float._new(
+                mpmath.libmp.mpf_pos(to_mpf(_enclosure(self, -(-prec // 128) * 128)), prec, "n"), prec
+            )
         except NotEnclosed:
             # SymPy also evaluates to learn a sign, in cases that do not apply; there it must not raise.
             return None
@@ -158,7 +160,8 @@ class hyper(Enclosed, sp.hyper):
         for k in range(min(lengths)):
             step = sp.Mul(*(x + k for x in upper), z) / sp.Mul(*(y + k for y in lower), k + 1)
             terms.append(terms[-1] * step)
-        return sp.Add(*terms)
+        total = sp.Add(*terms)
+        return sp.expand(total) if all(x.is_Number for x in (*lower, z)) else total
 
     def enclose(self, value: BallEvaluator) -> Real:
         upper, lower = ([value(x) for x in row] for row in self.args[:2])
@@ -231,6 +234,9 @@ def safe_power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
 
 class Piecewise(sp.Piecewise):
     """Under `lambdify` it evaluates only the case that applies, point by point."""
+
+    def _eval_power(self, exponent: sp.Expr) -> None:
+        """Keep 1/T whole, so that a ratio of sojourns still shows them."""
 
     def _numpycode(self, printer: Any) -> str:
         *cases, (last, _) = self.args

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import sympy as sp
 
@@ -14,8 +15,8 @@ class Math:
     text: str
 
 
-Inline = str | Math | sp.Basic  # a str is plain text, and is escaped
-Cell = Inline | tuple[Inline, ...]
+Inline: TypeAlias = str | Math | sp.Basic  # a str is plain text, and is escaped
+Cell: TypeAlias = Inline | tuple[Inline, ...]
 
 
 @dataclass(frozen=True)

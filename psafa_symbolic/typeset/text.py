@@ -118,6 +118,8 @@ class _Writer:
             return [start + self.formula(matrix) + end]
         entries = {at: self.formula(value) for at, value in sorted(matrix.todok().items())}
         rows, columns = matrix.shape
+        if rows == 1:
+            return [f"{start}({', '.join(entries.get((0, j), '0') for j in range(columns))}){end}"]
         if columns > _MOST_COLUMNS:
             opening = f"{start}the {rows} × {columns} matrix (numbered from 1) that is 0 but for{end}"
             return [opening, *(f"    ({i + 1}, {j + 1}): {x}" for (i, j), x in entries.items())]

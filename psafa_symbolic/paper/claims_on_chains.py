@@ -1,0 +1,149 @@
+"""The paper's claims about the chain itself. The formulas typed here are the claims under test."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+import sympy as sp
+
+from ..automata.catalogue import PSAFA, ambivalent, optimistic, pessimistic, tsetlin
+from ..model.environment import penalties
+from ..symbols import D, d, theta
+from ..typeset.blocks import say
+from .chapter import general_case, same
+from .finding import Finding, verdict
+
+c = sp.Symbol("c")
+
+
+def claims_on_chains() -> Iterator[Finding]:
+    for claim in (_equal_flows, _entries, _diagonal, _mixing, _constant_theta, _extreme_theta):
+        yield claim()
+
+
+def _equal_flows() -> Finding:
+    equal = True
+    for make in PSAFA.values():
+        automaton, each = make(theta[d]), penalties(3)
+        masses, matrix = automaton.stationary(each, 2), automaton.transition_matrix(each, 2)
+        flows = [
+            sum(masses[2 * i + k] * matrix[2 * i + k, (2 * i + 2) % 6] for k in (0, 1)) for i in range(3)
+        ]
+        equal &= all(same(flow / flows[0], 1) for flow in flows)
+    return Finding(
+        "Equal flows",
+        say("The flow from one branch to the next is the same all round the circle, equation (6)."),
+        verdict(equal),
+        say(
+            r"""A branch has one way in and one way out, so the two flows balance. Checked exactly for three actions
+            at $D=2$, with symbolic penalties and $\theta_d$."""
+        ),
+        "a, c = ps.pessimistic(), (0.2, 0.4, 0.6)\n"
+        "pi, P = a.stationary(c, 2), a.transition_matrix(c, 2)\n"
+        "print([(pi[:, i:i + 2] * P[i:i + 2, (i + 2) % 6])[0]\n"
+        "       for i in (0, 2, 4)])",
+    )
+
+
+def _entries() -> Finding:
+    t = theta[2]
+    claimed = {  # from (1, 2) to (1, 1), (1, 2), (1, 3) and (2, 1)
+        ambivalent: (0, c * (1 - t), 1 - c, c * t),
+        optimistic: (0, 0, 1 - c * t, c * t),
+        pessimistic: (c * (1 - t), 0, 1 - c, c * t),
+    }
+    last = {ambivalent: 1 - c * theta[3], optimistic: 1 - c * theta[3], pessimistic: 1 - c}
+    matrices = {make: make(theta[d]).transition_matrix((c, c), 3) for make in claimed}
+    inner = all(same(matrices[make][1, at], x) for make, row in claimed.items() for at, x in enumerate(row))
+    ends = all(same(matrices[make][2, 2], x) for make, x in last.items()) and same(
+        matrices[pessimistic][0, 3], c
+    )
+    return Finding(
+        "The entries of P",
+        say("The nonzero entries of $P$ are those listed in (14), (25) and (34)."),
+        verdict(inner and ends),
+        say(
+            r"""Checked exactly at $D=3$ in symbols, with rows as the states moved from. The text after (3) orders the
+            two indices the other way."""
+        ),
+        "a = ps.pessimistic(ps.theta[ps.d])\nprint(a.transition_matrix(ps.penalties(2), 3))",
+    )
+
+
+def _diagonal() -> Finding:
+    half = (sp.S.Half,) * 2
+    generic = optimistic(theta[d]).transition_matrix(half, 3)[1, 1]
+    first = ambivalent().transition_matrix(half, 3)[0, 0]
+    ergodic = all(make().structure(half, 3).ergodic for make in (ambivalent, optimistic))
+    return Finding(
+        "A positive diagonal",
+        say("Every diagonal entry of $P$ is positive for the Ambivalent and the Optimistic automaton."),
+        verdict(generic != 0 and first != 0),
+        say(
+            r"""Below the last depth the Optimistic entry is @, whatever the schedule. The Ambivalent entry at depth 1
+            is @ when $\theta_1=1$. The conclusion drawn from the claim @: the loop at depth $D$ is enough to make
+            the chain aperiodic.""",
+            generic,
+            first,
+            "stands" if ergodic else "falls with it",
+        ),
+        "P = ps.optimistic().transition_matrix((0.5, 0.5), 3)\nprint(P.diagonal())",
+    )
+
+
+def _mixing() -> Finding:
+    positive = True
+    for make, actions, depth in product(PSAFA.values(), range(2, 5), range(1, 8)):
+        moves = (make().to_scipy((0.5,) * actions, depth).toarray() > 0).astype(float)
+        positive &= bool(np.linalg.matrix_power(moves, depth + actions - 1).all())
+        positive &= make is not pessimistic or bool((moves @ moves).diagonal().all())
+    return Finding(
+        "Mixing",
+        say("Every entry of $P^{D+r-1}$ is positive, and so is the diagonal of the Pessimistic $P^2$."),
+        verdict(positive),
+        say(r"Checked on the graph of $P$ for $2\le r\le 4$ and $D\le 7$; not proved beyond that."),
+        "P = ps.pessimistic().transition_matrix((0.5,) * 3, 4)\nprint(min(P**6) > 0)",
+        inferred=True,
+    )
+
+
+def _constant_theta() -> Finding:
+    t = sp.Symbol("theta")
+    forms = {make().name: general_case(make(t).sojourn(c, D)) for make in PSAFA.values()}
+    free = [name for name, form in forms.items() if not form.has(D)]
+    shallow, deeper = (pessimistic("1/4").sojourn("1/5", depth) for depth in (1, 2))
+    return Finding(
+        "A constant schedule",
+        say(r"If $\theta$ does not depend on $d$, the depth $D$ makes no difference."),
+        verdict(len(free) == len(forms)),
+        say(
+            r"""It is proved for the @ automata, whose sojourn is @. For the Pessimistic one at $\theta=1/4$ and
+            $c=1/5$, the sojourn is @ at $D=1$ and @ at $D=2$, because depth 1 always switches.""",
+            " and ".join(free),
+            forms[free[0]],
+            shallow,
+            deeper,
+        ),
+        'a = ps.pessimistic(theta="1/4")\nprint(a.sojourn(0.2, 1), a.sojourn(0.2, 2))',
+    )
+
+
+def _extreme_theta() -> Finding:
+    each = penalties(2)
+    never = all(
+        pessimistic(0).transition_matrix(each, n) == tsetlin().transition_matrix(each, n) for n in range(1, 7)
+    )
+    always = {general_case(make(1).sojourn(c, D)) for make in PSAFA.values()}
+    return Finding(
+        "The two extremes",
+        say(
+            r"With $\theta=0$ the Pessimistic automaton is Tsetlin's; with $\theta=1$ one state an action is left."
+        ),
+        verdict(never and always == {tsetlin().sojourn(c, 1)}),
+        say(
+            r"""The matrices are identical in symbols for $D\le 6$. With $\theta=1$ the sojourn of all three is @ for
+            every $D$, which is that of a single state.""",
+            sp.Add(*always),
+        ),
+        "c = ps.penalties(2)\nprint(ps.pessimistic(0).omega(c, 4) == ps.tsetlin().omega(c, 4))",
+    )
