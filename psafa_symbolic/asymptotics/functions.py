@@ -145,7 +145,7 @@ class SeriesEvaluator(Evaluator):
         return total
 
     def _kummer(self, shift: Element, c: Element, x: Element) -> Series:
-        """1F1(-(D + shift); c; -x). Perron's formula gives the first term, and Kummer's recurrence the rest."""
+        """1F1(-(D + shift); c; -x). Perron's formula gives the first term, and the recurrence the rest."""
         root, alpha, half = self._root(x), fmpq(1, 4) - c / 2, Fraction(1, 2)
         wide = SeriesEvaluator(self.region, self.width + 4)
         n = wide(D) + shift

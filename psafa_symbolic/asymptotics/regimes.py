@@ -83,10 +83,13 @@ def boundaries(ladder: Ladder) -> tuple[sp.Expr, ...]:
     equation = Equation(ladder)
     if solved_sojourn(equation, True) is None or ladder.depends_on_depth:
         raise Undecided("undecided: regimes are derived for θ_d = λ/(d + a) and for constant rates")
-    drifts = [equation.drift, equation.rates.up - equation.rates.down]
+    field = equation.field
+    tendency = field.numerator(equation.rates.up - equation.rates.down)
+    drifts = [equation.drift, *field.coefficients(tendency, d)[-1:]]
     values = [value for symbol, value in failing_values(equation) if symbol == C and value not in (0, 1)]
-    limits = [sp.limit(equation.expr(drift), d, sp.oo) for drift in drifts]
-    return tuple(v for v in values if any(sp.simplify(limit.xreplace({C: v})) == 0 for limit in limits))
+    return tuple(
+        v for v in values if any(field.substitute(field.numerator(x), C, field(v)) == 0 for x in drifts)
+    )
 
 
 def typical_parameters(ladder: Ladder) -> Point:
@@ -154,8 +157,8 @@ def region_around(ladder: Ladder, penalties: Penalties, near: Any) -> tuple[Regi
             gap = sp.cancel(penalty - edge)
             if missing := gap.free_symbols - set(given):
                 raise Undecided(
-                    f"undecided: the expansion changes at {penalty} = {edge}; use regimes(), or choose a side "
-                    f"with near={{{min(map(str, missing))!r}: value}}"
+                    f"undecided: the expansion changes at {penalty} = {edge}; use regimes(), or "
+                    f"choose a side with near={{{min(map(str, missing))!r}: value}}"
                 )
             if gap.free_symbols and gap.xreplace(point) == 0:
                 raise InvalidInput(f"near= lies on the boundary {penalty} = {edge}; put that value in itself")

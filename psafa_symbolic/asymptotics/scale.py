@@ -70,7 +70,7 @@ class Scale:
         return all(each.value.is_number for each, _ in self.generators)
 
     def dominates(self, other: "Scale") -> bool:
-        """Whether `other` is O(self), for every value that the symbols can take. False if that is not sure."""
+        """Whether `other` is O(self), for all values of the symbols. False if that is not sure."""
         if other.rank > self.rank:
             return False
         if self._is_numeric and other._is_numeric:

@@ -11,13 +11,17 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from ..algebra.evaluator import Evaluator
-from ..errors import InvalidInput
+from ..errors import InvalidInput, LimitExceeded
 from ..model.environment import Environment
 from ..model.machine import Indices, Label, Machine
 from ..model.validity import at_depth
 from ..symbols import D, d, theta
 
 Weights = NDArray[Any]
+
+
+class Underflow(LimitExceeded, FloatingPointError):
+    """A float would lose a move altogether."""
 
 
 class Numbers:
@@ -55,12 +59,20 @@ class Floats(Numbers):
         pass
 
     def constant(self, expr: sp.Expr) -> float:
-        _require_numbers(expr.free_symbols)
-        return float(expr)
+        return _as_float(expr)
 
     def varying(self, formula: sp.Expr, count: int, listed: list[sp.Expr] | None) -> Any:
         entries = np.array([self.constant(x) for x in listed]) if listed else 0.0
         return as_array_function(formula)(np.arange(1.0, count + 1), 0.0, entries)
+
+
+@lru_cache(maxsize=1024)
+def _as_float(expr: sp.Expr) -> float:
+    _require_numbers(expr.free_symbols)
+    value = expr.p / expr.q if expr.is_Rational else float(expr)
+    if abs(value) < np.finfo(float).tiny and expr != 0:
+        raise Underflow(f"the probability {expr.evalf(3)} is too small for floats; use digits=")
+    return float(value)
 
 
 @lru_cache(maxsize=256)

@@ -51,7 +51,8 @@ class CrossCheck(Displayable):
     def blocks(self) -> Blocks:
         rows = [(route, str(digits), str(self.required[route])) for route, digits in self.digits.items()]
         rows += [(route, "not run", "") for route in self.skipped]
-        caption = f"{'Every route agrees' if self.agrees else 'A route DISAGREES'} with an mpmath solve of the whole chain."
+        outcome = "Every route agrees" if self.agrees else "A route DISAGREES"
+        caption = f"{outcome} with an mpmath solve of the whole chain."
         return [Table(("route", "digits that agree", "required"), tuple(rows), say("@", caption))]
 
 

@@ -68,7 +68,7 @@ def _gamma_ratio(n: Floats, x: Floats, y: Floats, slack: Any) -> Estimate:
 
 
 def _terminating_gauss(n: Floats, b: Floats, c: Floats, z: Floats, slack: Any) -> Estimate:
-    """2F1(-n, b; c; z) for whole n ≥ 0 and z < 1: Watson's series, and a sum of positive terms where it fails."""
+    """2F1(-n, b; c; z) for whole n ≥ 0 and z < 1: Watson's series, or else a sum of positive terms."""
     negative = z < 0
     log_rest = np.log1p(-z)
     growth = n * log_rest

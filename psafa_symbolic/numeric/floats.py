@@ -10,7 +10,7 @@ from ..model.machine import Indices, Machine
 
 
 def float_chain(machine: Machine, environment: Environment) -> Chain:
-    """Raises FloatingPointError if a probability is too small for a float: a lost move can change everything."""
+    """Raises FloatingPointError if a probability underflows: a lost move can change everything."""
     with np.errstate(under="raise", over="raise"):
         return build_chain(machine, environment, Floats())
 

@@ -54,17 +54,18 @@ def appendix(outline: Outline) -> Chapter:
         f"appendix-{outline.letter.lower()}", f"Appendix {outline.letter}: the {automaton.name} automaton"
     )
     chapter.say(
-        r"""A reward moves the automaton one state deeper in its branch, as far as depth $D$. A penalty at depth $d$
-        switches it to depth 1 of the next action with probability $\theta_d$, and otherwise @. These are the
-        rules @ of Aggarwal, Liu and Levitin.""",
+        r"""A reward moves the automaton one state deeper in its branch, as far as depth $D$. A penalty at
+        depth $d$ switches it to depth 1 of the next action with probability $\theta_d$, and otherwise @.
+        These are the rules @ of Aggarwal, Liu and Levitin.""",
         outline.move,
         outline.rules,
     )
     chapter.say(
-        r"""Everything below is derived anew from those rules. An equation number marks the step that corresponds
-        to that equation of the paper; it does not claim that the printed formula is the same. The schedule
-        $\theta_d=1/d$ is inferred, since the paper's (19) is missing from our copy: it makes the first switch
-        certain, as (31) needs, and it gives every threshold and limit that the paper's text states."""
+        r"""Everything below is derived anew from those rules. An equation number marks the step that
+        corresponds to that equation of the paper; it does not claim that the printed formula is the same. The
+        schedule $\theta_d=1/d$ is inferred, since the paper's (19) is missing from our copy: it makes the
+        first switch certain, as (31) needs, and it gives every threshold and limit that the paper's text
+        states."""
     )
     chapter.figure(
         "fan", lambda ax: plot.fan_diagram(automaton, ax=ax), "The states for three actions and depth 4."

@@ -18,8 +18,8 @@ def audit_chapter() -> Chapter:
     chapter = Chapter("audit", "An audit of the paper's claims")
     chapter.say(
         r"""Each claim is put in our own words and tested against results derived from the transition rules. A
-        verdict marked as inferred rests on $\theta_d=1/d$, which we infer because the paper's (19) is missing from
-        our copy. The code after each runs as it stands, after import psafa_symbolic as ps."""
+        verdict marked as inferred rests on $\theta_d=1/d$, which we infer because the paper's (19) is missing
+        from our copy. The code after each runs as it stands, after import psafa_symbolic as ps."""
     )
     rows = tuple((each.topic, each.verdict, "inferred" if each.inferred else "") for each in findings())
     chapter.blocks.append(Table(("claim", "verdict", "schedule"), rows))

@@ -41,7 +41,8 @@ def transitions(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> No
     chapter.section("The transition matrix")
     chapter.say(
         r"""A state $(i,d)$ is an action and a depth, and rows of $P$ are the states moved from. Within one
-        branch we write $c$ for $c_i$. Weighting each rule by the chance of its response gives, for $1<d<D$,"""
+        branch we write $c$ for $c_i$. Weighting each rule by the chance of its response gives, for
+        $1<d<D$,"""
     )
     moves = {"i,d+1": branch.up, "i,d": branch.stay, "i,d-1": branch.down, "i+1,1": branch.switch}
     shown = [(target, rate) for target, rate in moves.items() if rate != 0]
@@ -74,8 +75,8 @@ def balance(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> None:
     chapter.section("The balance equations")
     chapter.say(
         r"""In equilibrium the flow $\xi$ out of a branch equals the flow into it, so it is the same all round
-        the circle; this is the paper's (6). Put $\tau_d=\pi_{i,d}/\xi$, the mean number of steps spent at depth
-        $d$ in one stay. The columns of $P$ then give, for $1<d<D$ in the middle line,"""
+        the circle; this is the paper's (6). Put $\tau_d=\pi_{i,d}/\xi$, the mean number of steps spent at
+        depth $d$ in one stay. The columns of $P$ then give, for $1<d<D$ in the middle line,"""
     )
 
     def inflow(position: sp.Expr) -> sp.Expr:
@@ -100,8 +101,8 @@ def balance(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> None:
     chapter.check(
         EXACT,
         (branch.equation.field(residual) == 0 for residual in (*ours, *whole)),
-        r"""with symbolic $c$ and $\theta_d$, the eliminated chain satisfies these at $D=5$, and the $\pi$ built
-        from one branch at a time satisfies $\pi=\pi P$ for two actions at $D=3$.""",
+        r"""with symbolic $c$ and $\theta_d$, the eliminated chain satisfies these at $D=5$, and the $\pi$
+        built from one branch at a time satisfies $\pi=\pi P$ for two actions at $D=3$.""",
     )
 
 
@@ -132,7 +133,8 @@ def _products(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> None
             for depth in _DEPTHS
             for k, value in enumerate(branch.exact_visits(depth), start=1)
         ),
-        r"for $2\le D\le 5$ these equal the eliminated chain, as rational functions of $c$ and every $\theta_d$.",
+        r"""for $2\le D\le 5$ these equal the eliminated chain, as rational functions of $c$ and every
+        $\theta_d$.""",
     )
 
 
@@ -163,5 +165,6 @@ def _minors(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> None:
     chapter.check(
         EXACT,
         outcomes,
-        r"for $2\le D\le 5$ these equal the eliminated chain, as rational functions of $c$ and every $\theta_d$.",
+        r"""for $2\le D\le 5$ these equal the eliminated chain, as rational functions of $c$ and every
+        $\theta_d$.""",
     )

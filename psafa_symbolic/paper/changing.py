@@ -46,16 +46,16 @@ def psafa_wins() -> list[Setting]:
 def changing() -> Chapter:
     chapter = Chapter("appendix-e", "Appendix E: environments that change")
     chapter.say(
-        r"""The paper expects the PSAFA to adapt better than the classical automata, and leaves the comparison to
-        later work. Here two penalties swap with probability $\delta$ after each step. The automaton and the
-        environment form one Markov chain, whose expected penalty $M$ we solve for; nothing is simulated. The PSAFA
-        use the inferred $\theta_d=1/d$."""
+        r"""The paper expects the PSAFA to adapt better than the classical automata, and leaves the comparison
+        to later work. Here two penalties swap with probability $\delta$ after each step. The automaton and
+        the environment form one Markov chain, whose expected penalty $M$ we solve for; nothing is simulated.
+        The PSAFA use the inferred $\theta_d=1/d$."""
     )
     chapter.section("One environment")
     environment, example = switching(*EXAMPLE), comparisons()[EXAMPLE]
     chapter.say(
-        r"""Take $c=(0.2,\,0.6)$ and $\delta=0.01$. A deeper automaton holds the better action more firmly but takes
-        longer to give it up, so each has a best depth."""
+        r"""Take $c=(0.2,\,0.6)$ and $\delta=0.01$. A deeper automaton holds the better action more firmly but
+        takes longer to give it up, so each has a best depth."""
     )
     chapter.blocks += example.blocks()
     automata = [row.automaton for row in example]
@@ -65,7 +65,8 @@ def changing() -> Chapter:
     chapter.check(
         NUMERICAL,
         (row.automaton.cross_check(environment, row.best.depth).agrees for row in example),
-        "at each best depth, the exact, 50-digit and float values agree with an mpmath solve of the whole chain.",
+        r"""at each best depth, the exact, 50-digit and float values agree with an mpmath solve of the whole
+        chain.""",
     )
     _at_best_depths(chapter)
     _too_deep(chapter)
@@ -98,8 +99,8 @@ def _at_best_depths(chapter: Chapter) -> None:
 def _too_deep(chapter: Chapter) -> None:
     chapter.section("When the depth is badly chosen")
     chapter.say(
-        r"""The best depth depends on $\delta$, which a designer seldom knows. Here the same two automata are made
-        @ times too deep, and we give the rise in $M$.""",
+        r"""The best depth depends on $\delta$, which a designer seldom knows. Here the same two automata are
+        made @ times too deep, and we give the rise in $M$.""",
         str(_TOO_DEEP),
     )
     rows, gentler, lower = [], 0, 0

@@ -35,8 +35,8 @@ def _equal_flows() -> Finding:
         say("The flow from one branch to the next is the same all round the circle, equation (6)."),
         verdict(equal),
         say(
-            r"""A branch has one way in and one way out, so the two flows balance. Checked exactly for three actions
-            at $D=2$, with symbolic penalties and $\theta_d$."""
+            r"""A branch has one way in and one way out, so the two flows balance. Checked exactly for three
+            actions at $D=2$, with symbolic penalties and $\theta_d$."""
         ),
         "a, c = ps.pessimistic(), (0.2, 0.4, 0.6)\n"
         "pi, P = a.stationary(c, 2), a.transition_matrix(c, 2)\n"
@@ -63,8 +63,8 @@ def _entries() -> Finding:
         say("The nonzero entries of $P$ are those listed in (14), (25) and (34)."),
         verdict(inner and ends),
         say(
-            r"""Checked exactly at $D=3$ in symbols, with rows as the states moved from. The text after (3) orders the
-            two indices the other way."""
+            r"""Checked exactly at $D=3$ in symbols, with rows as the states moved from. The text after (3)
+            orders the two indices the other way."""
         ),
         "a = ps.pessimistic(ps.theta[ps.d])\nprint(a.transition_matrix(ps.penalties(2), 3))",
     )
@@ -80,9 +80,9 @@ def _diagonal() -> Finding:
         say("Every diagonal entry of $P$ is positive for the Ambivalent and the Optimistic automaton."),
         verdict(generic != 0 and first != 0),
         say(
-            r"""Below the last depth the Optimistic entry is @, whatever the schedule. The Ambivalent entry at depth 1
-            is @ when $\theta_1=1$. The conclusion drawn from the claim @: the loop at depth $D$ is enough to make
-            the chain aperiodic.""",
+            r"""Below the last depth the Optimistic entry is @, whatever the schedule. The Ambivalent entry at
+            depth 1 is @ when $\theta_1=1$. The conclusion drawn from the claim @: the loop at depth $D$ is
+            enough to make the chain aperiodic.""",
             generic,
             first,
             "stands" if ergodic else "falls with it",
@@ -117,8 +117,8 @@ def _constant_theta() -> Finding:
         say(r"If $\theta$ does not depend on $d$, the depth $D$ makes no difference."),
         verdict(len(free) == len(forms)),
         say(
-            r"""It is proved for the @ automata, whose sojourn is @. For the Pessimistic one at $\theta=1/4$ and
-            $c=1/5$, the sojourn is @ at $D=1$ and @ at $D=2$, because depth 1 always switches.""",
+            r"""It is proved for the @ automata, whose sojourn is @. For the Pessimistic one at $\theta=1/4$
+            and $c=1/5$, the sojourn is @ at $D=1$ and @ at $D=2$, because depth 1 always switches.""",
             " and ".join(free),
             forms[free[0]],
             shallow,
@@ -137,12 +137,13 @@ def _extreme_theta() -> Finding:
     return Finding(
         "The two extremes",
         say(
-            r"With $\theta=0$ the Pessimistic automaton is Tsetlin's; with $\theta=1$ one state an action is left."
+            r"""With $\theta=0$ the Pessimistic automaton is Tsetlin's; with $\theta=1$ one state an action is
+            left."""
         ),
         verdict(never and always == {tsetlin().sojourn(c, 1)}),
         say(
-            r"""The matrices are identical in symbols for $D\le 6$. With $\theta=1$ the sojourn of all three is @ for
-            every $D$, which is that of a single state.""",
+            r"""The matrices are identical in symbols for $D\le 6$. With $\theta=1$ the sojourn of all three
+            is @ for every $D$, which is that of a single state.""",
             sp.Add(*always),
         ),
         "c = ps.penalties(2)\nprint(ps.pessimistic(0).omega(c, 4) == ps.tsetlin().omega(c, 4))",

@@ -40,7 +40,8 @@ def _ambivalent_regimes() -> Finding:
     return Finding(
         "Ambivalent limits",
         say(
-            r"$\Omega_D$ diverges when $c_u<1/2$, and tends to $(2c_v-1)/(2c_u-1)$ when both penalties exceed $1/2$."
+            r"""$\Omega_D$ diverges when $c_u<1/2$, and tends to $(2c_v-1)/(2c_u-1)$ when both penalties
+            exceed $1/2$."""
         ),
         verdict(powers and same(limit, (2 * v - 1) / (2 * u - 1))),
         say(r"Derived in Appendix A: the exponents are $b_v-b_u$ and $1-b_u$, and the limit is @.", limit),
@@ -61,7 +62,8 @@ def _needs_a_penalty_below(make: Callable[[], Automaton], claimed: sp.Expr) -> F
         ),
         verdict(automaton.threshold() == claimed, not boundary.epsilon_optimal),
         say(
-            r"The derived threshold is @. With the penalties @ and $3/4$, exactly on it, $\Omega_D$ behaves as @.",
+            r"""The derived threshold is @. With the penalties @ and $3/4$, exactly on it, $\Omega_D$ behaves
+            as @.""",
             automaton.threshold(),
             claimed,
             boundary.growth,
@@ -78,8 +80,8 @@ def _optimistic_is_universal() -> Finding:
         say(r"The Optimistic automaton is $\varepsilon$-optimal whenever $c_u<c_v$."),
         verdict(optimistic().threshold() == 1, optimistic().optimality(("0.99", 1)).epsilon_optimal),
         say(
-            r"""Derived in Appendix B: $\Omega_D$ is of order @. That can be slow: at $c=(0.6,\,0.7)$ a share of 99%
-            first comes at depth @.""",
+            r"""Derived in Appendix B: $\Omega_D$ is of order @. That can be slow: at $c=(0.6,\,0.7)$ a share
+            of 99% first comes at depth @.""",
             D**power,
             sp.Integer(optimistic().min_depth(("0.6", "0.7"), "0.99")),
         ),
@@ -97,13 +99,13 @@ def _pessimistic_regimes() -> Finding:
     return Finding(
         "Pessimistic limits",
         say(
-            r"""$\Omega_D$ grows with the exponent $b'_v-b'_u$ when both penalties are below $1/3$, with $1-b'_u$ when
-            only $c_u$ is, and has a finite limit when both are above."""
+            r"""$\Omega_D$ grows with the exponent $b'_v-b'_u$ when both penalties are below $1/3$, with
+            $1-b'_u$ when only $c_u$ is, and has a finite limit when both are above."""
         ),
         verdict(all(powers) and not any(table.at(*point).as_expr().has(D) for point in finite)),
         say(
-            r"""Derived in Appendix C, reading the paper's $b'$, whose definition our copy lacks, as $g=c/(1-2c)$. The
-            limit is @.""",
+            r"""Derived in Appendix C, reading the paper's $b'$, whose definition our copy lacks, as
+            $g=c/(1-2c)$. The limit is @.""",
             table.at("0.6", "0.7").as_expr(),
         ),
         "print(ps.pessimistic().regimes())",
@@ -116,7 +118,8 @@ def _ignoring_penalties() -> Finding:
     return Finding(
         "Ignoring penalties",
         say(
-            "Ignoring half of the penalties makes the Ambivalent automaton universal, and two thirds the Pessimistic."
+            r"""Ignoring half of the penalties makes the Ambivalent automaton universal, and two thirds the
+            Pessimistic."""
         ),
         verdict(edges == (1, 1)),
         say(
@@ -135,9 +138,9 @@ def _novelty() -> Finding:
         say(r"No earlier automaton is $\varepsilon$-optimal everywhere without altering the penalties."),
         verdict(krinsky().threshold() != 1),
         say(
-            r"""Krinsky's automaton, which the paper cites, has the threshold @ and $\Omega_D$ = @. This takes its usual
-            rules: a reward goes to the last depth, and a penalty one shallower. The Optimistic automaton does reach
-            universality by another route, with a chance of switching in every state.""",
+            r"""Krinsky's automaton, which the paper cites, has the threshold @ and $\Omega_D$ = @. This takes
+            its usual rules: a reward goes to the last depth, and a penalty one shallower. The Optimistic
+            automaton does reach universality by another route, with a chance of switching in every state.""",
             krinsky().threshold(),
             row.as_expr(),
         ),
@@ -151,14 +154,15 @@ def _adaptivity() -> Finding:
     return Finding(
         "Adaptivity",
         say(
-            "The PSAFA adapts better than classical automata. The paper offers this as a belief, to be tested later."
+            r"""The PSAFA adapts better than classical automata. The paper offers this as a belief, to be
+            tested later."""
         ),
         verdict(2 * wins > count),
         say(
-            r"""We read it as a lower expected penalty, with each automaton at its best depth, when two penalties swap
-            at random. That is so in @ of the @ environments of Appendix E. At $c=(0.2,\,0.6)$ and $\delta=0.01$ the
-            best PSAFA has @ and @ has @. Other readings are kinder: Appendix E also measures the cost of a badly
-            chosen depth.""",
+            r"""We read it as a lower expected penalty, with each automaton at its best depth, when two
+            penalties swap at random. That is so in @ of the @ environments of Appendix E. At $c=(0.2,\,0.6)$
+            and $\delta=0.01$ the best PSAFA has @ and @ has @. Other readings are kinder: Appendix E also
+            measures the cost of a badly chosen depth.""",
             str(wins),
             str(count),
             sp.Float(ours.best.expected_penalty, 4),

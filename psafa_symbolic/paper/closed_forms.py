@@ -35,9 +35,9 @@ def constant_drift(chapter: Chapter, branch: Branch) -> None:
     chapter.section("The sojourn in closed form")
     drift, shift = drift_and_shift(branch)
     chapter.say(
-        r"""From here on $\theta_d=1/d$. We look for a function $f=d+s$ of the state, set to 0 by a switch, whose
-        mean change in one step is the same at every depth below $D$. Matching coefficients gives $f$ = @, with
-        the mean change""",
+        r"""From here on $\theta_d=1/d$. We look for a function $f=d+s$ of the state, set to 0 by a switch,
+        whose mean change in one step is the same at every depth below $D$. Matching coefficients gives $f$ =
+        @, with the mean change""",
         d + shift,
     )
     chapter.show(r"\kappa", drift)
@@ -55,16 +55,16 @@ def constant_drift(chapter: Chapter, branch: Branch) -> None:
             same(at(branch.down, 1) * shift, 0),
             *(same(from_last.xreplace({tau[D]: v[-1], D: sp.S(n)}), sum(v)) for n, v in exact.items()),
         ],
-        r"""the mean change is $\kappa$ identically in $d$ and $c$, depth 1 included. The sum was also compared
-        exactly for $D\le 5$.""",
+        r"""the mean change is $\kappa$ identically in $d$ and $c$, depth 1 included. The sum was also
+        compared exactly for $D\le 5$.""",
     )
 
 
 def generating_function(chapter: Chapter, branch: Branch) -> None:
     series = minor_series(branch.equation, z)
     chapter.say(
-        r"""It remains to find $\tau_D$, and so $K_d$. Multiplied by $d$, the recurrence has coefficients that are
-        linear in $d$, so $G(z)=\sum_d K_d z^d$ solves a first-order equation,"""
+        r"""It remains to find $\tau_D$, and so $K_d$. Multiplied by $d$, the recurrence has coefficients that
+        are linear in $d$, so $G(z)=\sum_d K_d z^d$ solves a first-order equation,"""
     )
     chapter.show(r"\frac{G'(z)}{G(z)}", series.trailing / series.leading)
     chapter.say("Its residues at the two poles are the exponents of the solution,")
@@ -86,8 +86,9 @@ def generating_function(chapter: Chapter, branch: Branch) -> None:
                 for k, g in enumerate(derivatives)
             ),
         ],
-        r"""$G$ solves its equation, and the recurrence is Gauss's contiguous relation for this function, a Meixner
-        polynomial, identically in $d$ and $c$. The coefficients of $G$ were also compared exactly for $d\le 4$.""",
+        r"""$G$ solves its equation, and the recurrence is Gauss's contiguous relation for this function, a
+        Meixner polynomial, identically in $d$ and $c$. The coefficients of $G$ were also compared exactly for
+        $d\le 4$.""",
     )
 
 
@@ -116,6 +117,6 @@ def closed_sojourn(chapter: Chapter, branch: Branch) -> None:
             for depth in _DEPTHS
         ),
         r"""these formulas agree to 50 digits with an mpmath solve of the whole of $P$, for
-        $c=1/5,\,1/3,\,2/5,\,1/2,\,4/5$ and $1$ beside $3/5$, at $D=7$ and $30$. Each was also substituted into its
-        recurrence symbolically as it was derived.""",
+        $c=1/5,\,1/3,\,2/5,\,1/2,\,4/5$ and $1$ beside $3/5$, at $D=7$ and $30$. Each was also substituted
+        into its recurrence symbolically as it was derived.""",
     )

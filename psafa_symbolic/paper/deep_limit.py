@@ -40,15 +40,16 @@ def error_keeps_to_remainder(
 def expansions(chapter: Chapter, automaton: Automaton, tags: Mapping[tuple[str, str], str]) -> None:
     chapter.section("Large depth")
     chapter.say(
-        r"""Stirling's series expands a ratio of gamma functions, Darboux's method a terminating hypergeometric
-        series, and Perron's formula its confluent limit. As $D\to\infty$, with $\gamma$ for Euler's constant,"""
+        r"""Stirling's series expands a ratio of gamma functions, Darboux's method a terminating
+        hypergeometric series, and Perron's formula its confluent limit. As $D\to\infty$, with $\gamma$ for
+        Euler's constant,"""
     )
     sojourns, odds = automaton.regimes(3, of="sojourn"), automaton.regimes(1)
     for row in sojourns:
         chapter.blocks += row.blocks()
     chapter.say(
-        r"""Dividing one of these by another gives $\Omega_D$ for $c_u<c_v$. Where the remainder is a sum, which of
-        its parts is larger depends on the penalties."""
+        r"""Dividing one of these by another gives $\Omega_D$ for $c_u<c_v$. Where the remainder is a sum,
+        which of its parts is larger depends on the penalties."""
     )
     tagged = {odds.at(*point): tag for point, tag in tags.items()}
     for row in odds:
@@ -82,8 +83,8 @@ def expansions(chapter: Chapter, automaton: Automaton, tags: Mapping[tuple[str, 
     else:
         growth = automaton.optimality((edge, 1)).growth
         chapter.say(
-            r"""So the automaton is $\varepsilon$-optimal when the least penalty is below @, and not when it is above.
-            On the threshold itself $\Omega_D$ still diverges, but only as @.""",
+            r"""So the automaton is $\varepsilon$-optimal when the least penalty is below @, and not when it
+            is above. On the threshold itself $\Omega_D$ still diverges, but only as @.""",
             edge,
             growth.as_independent(D)[1],
         )

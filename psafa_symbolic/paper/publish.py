@@ -25,8 +25,8 @@ CHAPTERS: dict[str, Callable[[], Chapter]] = {
     "The audit": audit_chapter,
 }
 _NO_TEX = (
-    "the LaTeX and Markdown are written, but a PDF needs pdflatex, which is not on the PATH; install TeX Live "
-    "(on Debian: texlive-latex-recommended, texlive-fonts-recommended, texlive-pictures and lmodern) or MiKTeX"
+    "the LaTeX and Markdown are written, but a PDF needs pdflatex, which is not on the PATH; install TeX "
+    "Live (on Debian: texlive-latex-recommended, texlive-fonts-recommended, texlive-pictures and lmodern)"
 )
 
 

@@ -20,9 +20,10 @@ _MIXES = [("1/5", "3/5", "1/d"), ("1/2", "1/4", "2/(d+3)"), ("0", "1", "1/(2*d)"
 def spectrum() -> Chapter:
     chapter = Chapter("appendix-d", "Appendix D: the spectrum of thresholds")
     chapter.say(
-        r"""The paper conjectures a whole spectrum of automata between its three. Let a penalty that does not switch
-        go deeper, stay or go shallower with fixed probabilities, and let $m$ be its mean move: $1$, $0$ and $-1$
-        give the Optimistic, Ambivalent and Pessimistic automata. Let $\theta_d=\lambda/(d+a)$."""
+        r"""The paper conjectures a whole spectrum of automata between its three. Let a penalty that does not
+        switch go deeper, stay or go shallower with fixed probabilities, and let $m$ be its mean move: $1$,
+        $0$ and $-1$ give the Optimistic, Ambivalent and Pessimistic automata. Let
+        $\theta_d=\lambda/(d+a)$."""
     )
     _threshold(chapter)
     _closed_forms(chapter)
@@ -52,8 +53,8 @@ def _threshold(chapter: Chapter) -> None:
     chapter.check(
         PROVED,
         [same(mean_change(branch, shift), drift), same(drift.subs(c, root), 0), same(beta.subs(c, root), 1)],
-        r"""the mean change is $\kappa$ identically, and $\kappa=0$ and $\beta=1$ at $c^*$, which holds neither $a$
-        nor the chance of staying. A value of 1 or more means every environment.""",
+        r"""the mean change is $\kappa$ identically, and $\kappa=0$ and $\beta=1$ at $c^*$, which holds
+        neither $a$ nor the chance of staying. A value of 1 or more means every environment.""",
     )
     outcomes = []
     for mix in _MIXES:
@@ -64,8 +65,8 @@ def _threshold(chapter: Chapter) -> None:
     chapter.check(
         NUMERICAL,
         outcomes,
-        r"""for three mixes, the sojourn grows more than tenfold from $D=10^{30}$ to $10^{60}$ at $c^*-1/50$, and by
-        less than 1% at $c^*+1/50$.""",
+        r"""for three mixes, the sojourn grows more than tenfold from $D=10^{30}$ to $10^{60}$ at $c^*-1/50$,
+        and by less than 1% at $c^*+1/50$.""",
     )
     chapter.figure(
         "spectrum", lambda ax: plot.threshold_spectrum(ax=ax), "The threshold against the mean move."
@@ -127,12 +128,13 @@ def _closed_forms(chapter: Chapter) -> None:
 def _other_schedules(chapter: Chapter) -> None:
     chapter.section("Other schedules")
     chapter.say(
-        r"""With outward drift $v$, a stay reaches the deep end with a chance of order
-        $\exp(-(c/v)\sum_{d\le D}\theta_d)$ and then lasts about $1/\theta_D$ steps. If $\theta_d$ falls more slowly
-        than $1/d$, the first factor wins and the sojourn is bounded. If $\sum\theta_d$ is finite, two outward
-        branches have sojourns of one order, unless walking all the way back is the likelier way out. In between,
-        where the sum diverges but $d\theta_d\to0$, the better action always wins. This is an argument from orders
-        of size, not a symbolic proof. A threshold of 0 says that no bound on the least penalty alone is enough."""
+        r"""With outward drift $v$, a stay reaches the deep end with a chance of order $\exp(-(c/v)\sum_{d\le
+        D}\theta_d)$ and then lasts about $1/\theta_D$ steps. If $\theta_d$ falls more slowly than $1/d$, the
+        first factor wins and the sojourn is bounded. If $\sum\theta_d$ is finite, two outward branches have
+        sojourns of one order, unless walking all the way back is the likelier way out. In between, where the
+        sum diverges but $d\theta_d\to0$, the better action always wins. This is an argument from orders of
+        size, not a symbolic proof. A threshold of 0 says that no bound on the least penalty alone is
+        enough."""
     )
     automata = [[make(schedule) for make in PSAFA.values()] for schedule in _SCHEDULES]
     rows = tuple(

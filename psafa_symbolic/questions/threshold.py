@@ -1,5 +1,7 @@
 """The threshold c*: below it, a best action wins against every worse one as D → ∞."""
 
+from functools import lru_cache
+
 import sympy as sp
 
 from ..asymptotics.expand import Order, expand
@@ -15,6 +17,7 @@ from ..symbols import C, D
 from .tails import tail_of
 
 
+@lru_cache(maxsize=128)
 def threshold(design: Design) -> sp.Expr:
     """The end of the range of penalties, from 0, over which the order of T strictly falls as c rises."""
     if isinstance(design, Chance):

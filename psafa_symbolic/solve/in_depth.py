@@ -20,7 +20,7 @@ def require_ladder(design: Design, environment: Environment | None = None) -> La
     ladder = ladder_of(design)
     if ladder is None:
         raise NoClosedForm(
-            "formulas in D need rules by depth whose moves are up, down, stay, last and switch; give a whole depth"
+            "formulas in D need rules whose moves are up, down, stay, last and switch; give a whole depth"
         )
     if environment is not None and not environment.is_stationary:
         raise NoClosedForm("formulas in D need a stationary environment; give a whole depth")

@@ -5,7 +5,7 @@ from typing import Any
 
 
 def spread_over_states(shares: Sequence[Any], branches: Sequence[Sequence[Any]], depth: int) -> list[Any]:
-    """π_{i,d} is p_i times the share of depth d in branch i. A neutral state, listed last, is common to all."""
+    """π_{i,d} is p_i times the share of depth d in branch i. A neutral state comes last."""
     pairs = list(zip(shares, branches, strict=True))
     states = [share * mass for share, branch in pairs for mass in branch[:depth]]
     if len(branches[0]) > depth:

@@ -2,6 +2,7 @@
 
 import sympy as sp
 
+from ..symbols import theta
 from .survey import is_small
 
 Power = tuple[sp.Expr, sp.Expr]
@@ -51,6 +52,8 @@ def _rank(power: Power) -> tuple[int, str]:
         return (0 if exponent.is_Integer else 1), ""
     if not exponent.is_Integer and not (base.is_NumberSymbol and exponent.is_Number):
         return 6, _label(base)
+    if base.is_Indexed and base.base != theta:
+        return 8, _label(base)  # an unknown of an equation stands after its coefficient
     if base.is_Atom or base.is_Indexed:
         return (3 if base.is_Symbol else 4 if base.is_Indexed else 2), _label(base)
     return (5 if base.is_Add or isinstance(base, sp.gamma) else 7), _label(base)
