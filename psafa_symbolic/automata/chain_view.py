@@ -101,7 +101,7 @@ class ChainView:
         from sympy.stats import DiscreteMarkovChain
 
         matrix = self.transition_matrix(c, depth)
-        return DiscreteMarkovChain("X", range(matrix.rows), matrix.expand())
+        return DiscreteMarkovChain("X", sp.Range(matrix.rows), matrix.expand())
 
     def to_dot(self, c: Any, depth: Any = None) -> str:
         """The state diagram in Graphviz's DOT language."""

@@ -33,7 +33,10 @@ _LEFT_SIDES = {
 
 
 def sweep(automaton: Automaton, quantity: str, c: Any, depth: Any = None) -> Any:
-    """A quantity in float64, to a relative 1e-12, over arrays that broadcast together.
+    """A quantity in float64 over arrays that broadcast together.
+
+    The relative error is below 1e-12. A switching environment, or an automaton with no ladder of depths, is
+    solved as a whole chain, where it can grow to about 1e-16 times the number of states.
 
     Parameters
     ----------

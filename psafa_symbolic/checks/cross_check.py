@@ -147,5 +147,8 @@ def cross_check(design: Design, environment: Environment, depth: int, digits: in
             skipped[name] = str(reason)
     masses = rounded.rounded_stationary(design, environment, depth, exact_digits)
     agreed["stationary"] = agreeing_digits(masses, reference["stationary"], digits)
-    required = {name: min(digits, _FLOAT_DIGITS) if name == "float" else digits for name in agreed}
+    # In floats, a whole chain can gather one rounding a state.
+    states = 1 if by_branch(design, environment) else len(masses)
+    float_digits = min(digits, _FLOAT_DIGITS, 15 - len(str(states)))
+    required = {name: float_digits if name == "float" else digits for name in agreed}
     return CrossCheck(agreed, required, skipped)
