@@ -7,8 +7,9 @@ from psafa_symbolic.solve import exact, in_depth
 
 AUTOMATA = [
     ps.ambivalent(), ps.optimistic(), ps.pessimistic(), ps.fan(0.2, 0.6, "2/(d+3)", ignore=0.1),
-    ps.pessimistic("1/4"), ps.ambivalent("1/sqrt(d)"), ps.tsetlin(), ps.tsetlin_g(), ps.krinsky(), ps.krylov(),
-    ps.star(0.1, 0.2), ps.cover_hellman(), ps.pure_chance(), ps.by_depth({"d+2": 1}, {"first": 0.5, "down": 0.5}),
+    ps.pessimistic("1/4"), ps.ambivalent("1/sqrt(d)"), ps.tsetlin(), ps.tsetlin_g(), ps.krinsky(),
+    ps.krylov(), ps.star(0.1, 0.2), ps.cover_hellman(), ps.pure_chance(),
+    ps.by_depth({"d+2": 1}, {"first": 0.5, "down": 0.5}),
 ]  # fmt: skip
 
 

@@ -15,9 +15,9 @@ import psafa_symbolic as ps
 
 PAPER = [ps.ambivalent(), ps.optimistic(), ps.pessimistic()]
 OTHERS = [
-    ps.pessimistic("1/(2d)"), ps.fan(0.2, 0.6), ps.fan(0.5, 0.25, "2/(d+3)"), ps.pessimistic(theta_last="1/2"),
-    ps.pessimistic("1/4"), ps.pessimistic("1/d^2"), ps.ambivalent("1/D"), ps.tsetlin(), ps.tsetlin_g(), ps.krinsky(),
-    ps.krylov(), ps.star(),
+    ps.pessimistic("1/(2d)"), ps.fan(0.2, 0.6), ps.fan(0.5, 0.25, "2/(d+3)"),
+    ps.pessimistic(theta_last="1/2"), ps.pessimistic("1/4"), ps.pessimistic("1/d^2"), ps.ambivalent("1/D"),
+    ps.tsetlin(), ps.tsetlin_g(), ps.krinsky(), ps.krylov(), ps.star(),
 ]  # fmt: skip
 HAIRS = [R(1, 3) + R(1, 10**40), R(1, 3) - R(1, 10**9), R(1, 2) - R(1, 10**9), R(1, 2) + R(1, 10**40)]
 SPECIAL = [R(1, 3), R(2, 5), R(5, 12), R(1, 2), R(5, 7), R(1), R(1, 10**6), R(49, 100), R(51, 100)]

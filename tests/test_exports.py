@@ -41,7 +41,8 @@ def test_storm_agrees_exactly(automaton, c, tmp_path):
     questions = stormpy.parse_properties('R{"penalty"}=? [S]; R{"action1"}=? [S]', program)
     model = stormpy.build_model[stormpy.Rational](program, questions)
     answers = [
-        sp.Rational(str(stormpy.model_checking(model, q).get_value(model.initial_states[0]))) for q in questions
+        sp.Rational(str(stormpy.model_checking(model, q).get_value(model.initial_states[0])))
+        for q in questions
     ]
     assert answers == [automaton.expected_penalty(c, 4), automaton.action_probabilities(c, 4)[0]]
 
@@ -63,10 +64,11 @@ def test_every_kind_of_result_fits_the_page(columns, tmp_path):
         P, P.transition_matrix(c, 10), P.balance_equations(c, 3), P.structure((1, 1), 3), P.diagram(c, 4),
         P.stationary(c, 3), P.stationary(c, D), P.omega(c, D), P.expected_penalty(c, 10), P.omega(C, 500),
         P.omega(C, 10**9, 120), P.minor(c[0]), half.sojourn(c[0], D), ps.pessimistic(theta[d]).omega(c, D),
-        ps.pessimistic(theta[d]).omega(c, 12), P.expansion(C, 6), P.expansion(("1/3", "1/2"), 6), half.expansion(C, 3),
-        P.regimes(2), P.optimality(C), ps.ambivalent("1/sqrt(d)").optimality(C), P.cross_check(C, 3),
-        P.simulate(C, 3, 1000, rng=0), P.switch_times(C, 6), P.sensitivity(C, 4), P.learning_curve(C, 3),
-        P.best_depth(switching), ps.compare(switching, automata=[P, ps.tsetlin()]), P.min_depth(C), ps.star().diagram(C, 2),
+        ps.pessimistic(theta[d]).omega(c, 12), P.expansion(C, 6), P.expansion(("1/3", "1/2"), 6),
+        half.expansion(C, 3), P.regimes(2), P.optimality(C), ps.ambivalent("1/sqrt(d)").optimality(C),
+        P.cross_check(C, 3), P.simulate(C, 3, 1000, rng=0), P.switch_times(C, 6), P.sensitivity(C, 4),
+        P.learning_curve(C, 3), P.best_depth(switching), ps.compare(switching, automata=[P, ps.tsetlin()]),
+        P.min_depth(C), ps.star().diagram(C, 2),
     ]  # fmt: skip
     whole = ps.latex(P.diagram(c, 2), columns=columns, document=True)
     body = "\n\n".join(ps.latex(result, columns=columns) for result in results)

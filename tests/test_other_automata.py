@@ -10,8 +10,8 @@ import psafa_symbolic as ps
 
 C = (R(1, 5), R(3, 5))
 BUILT_IN = [
-    ps.ambivalent(), ps.optimistic(), ps.pessimistic(), ps.tsetlin(), ps.tsetlin_g(), ps.krinsky(), ps.krylov(),
-    ps.star(0.1, 0.05), ps.cover_hellman(0.2), ps.pure_chance(),
+    ps.ambivalent(), ps.optimistic(), ps.pessimistic(), ps.tsetlin(), ps.tsetlin_g(), ps.krinsky(),
+    ps.krylov(), ps.star(0.1, 0.05), ps.cover_hellman(0.2), ps.pure_chance(),
 ]  # fmt: skip
 
 

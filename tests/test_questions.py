@@ -16,9 +16,10 @@ A, O, P = ps.ambivalent(), ps.optimistic(), ps.pessimistic()  # noqa: E741
 @pytest.mark.parametrize(
     ("automaton", "edge"),
     [
-        (A, "1/2"), (O, 1), (P, "1/3"), (ps.pessimistic("1/(2d)"), "2/5"), (ps.pessimistic(ignore="1/2"), "2/3"),
-        (ps.tsetlin(), "1/2"), (ps.tsetlin_g(), "1/2"), (ps.krinsky(), 1), (ps.krylov(), 1), (ps.star(), "1/2"),
-        (ps.pure_chance(), 0), (ps.ambivalent("1/4"), 0), (ps.ambivalent("1/sqrt(d)"), 0), (ps.ambivalent("1/d^2"), 0),
+        (A, "1/2"), (O, 1), (P, "1/3"), (ps.pessimistic("1/(2d)"), "2/5"),
+        (ps.pessimistic(ignore="1/2"), "2/3"), (ps.tsetlin(), "1/2"), (ps.tsetlin_g(), "1/2"),
+        (ps.krinsky(), 1), (ps.krylov(), 1), (ps.star(), "1/2"), (ps.pure_chance(), 0),
+        (ps.ambivalent("1/4"), 0), (ps.ambivalent("1/sqrt(d)"), 0), (ps.ambivalent("1/d^2"), 0),
         (ps.ambivalent("1/((d+2)*ln(d+2))"), 1), (ps.pessimistic("1/((d+2)*ln(d+2))"), "1/2"),
         (ps.ambivalent("2*d/(d^2+1)"), "1/3"),
     ],

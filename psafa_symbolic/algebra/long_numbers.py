@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy as sp
 from flint import fmpq, fmpz
+from sympy.polys.matrices import DomainMatrix
 
 _PRINTABLE_BITS = 14_000
 
@@ -20,6 +21,9 @@ class _PrintsWhole:
 
     def _latex(self, printer: Any) -> str:
         return str(fmpz(self.p)) if self.q == 1 else rf"\frac{{{fmpz(self.p)}}}{{{fmpz(self.q)}}}"
+
+    def _sympyrepr(self, printer: Any) -> str:
+        return f"Rational({fmpz(self.p)}, {fmpz(self.q)})"
 
     def _pretty(self, printer: Any) -> Any:
         return printer.emptyPrinter(self)
@@ -42,6 +46,14 @@ def to_rational(value: fmpq | fmpz) -> sp.Rational:
     if max(p.bit_length(), q.bit_length()) <= _PRINTABLE_BITS:
         return sp.Rational.from_coprime_ints(p, q)
     return LongInteger(p) if q == 1 else LongRational.from_coprime_ints(p, q)
+
+
+def row_of(values: list[sp.Expr]) -> sp.ImmutableMatrix:
+    """A row matrix. SymPy's constructor would turn long numbers into plain ones, and reduce each again."""
+    if not any(isinstance(value, _PrintsWhole) for value in values):
+        return sp.ImmutableMatrix(1, len(values), values)
+    entries = {at: value for at, value in enumerate(values) if value != 0}
+    return sp.ImmutableMatrix._fromrep(DomainMatrix({0: entries}, (1, len(values)), sp.EXRAW))
 
 
 @contextmanager

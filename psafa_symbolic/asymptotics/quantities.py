@@ -72,7 +72,7 @@ def _expansion(
         ),
         "excess_penalty": (EXCESS, excess),
     }
-    if of not in choices:
+    if of not in NAMES:
         raise InvalidInput(f"of= must be one of {', '.join(NAMES)}, not {of!r}")
     name, combine = choices[of]
     kept, omitted = expand(ladder, penalties, combine, count, region)

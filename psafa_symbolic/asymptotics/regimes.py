@@ -1,7 +1,7 @@
 """The ranges of the penalty within which an expansion keeps its form."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations_with_replacement, pairwise
@@ -45,6 +45,8 @@ class Regimes(Displayable):
 
     def at(self, *values: Any) -> Expansion:
         """The row whose regime holds these penalties."""
+        if len(values) != len(self.penalties):
+            raise InvalidInput(f"give a value for each of {', '.join(map(str, self.penalties))}")
         point = dict(zip(self.penalties, (read_value(x, "a penalty") for x in values), strict=True))
         for row in self.rows:
             if row.condition.xreplace(point) == sp.true:
@@ -144,6 +146,8 @@ def region_around(ladder: Ladder, penalties: Penalties, near: Any) -> tuple[Regi
     if not symbols:
         return Region(), sp.true
     edges = boundaries(ladder)
+    if not isinstance(near or {}, Mapping):
+        raise InvalidInput("near= must be a dict from symbols to values")
     by_name = {str(key): read_value(value, f"the value near {key}") for key, value in (near or {}).items()}
     if not all(value.is_Rational for value in by_name.values()):
         raise InvalidInput("near= must map symbols to rational numbers")

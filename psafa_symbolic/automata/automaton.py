@@ -27,7 +27,7 @@ _ENTRIES = {
 
 
 class Automaton(Equilibrium, LimitsInDepth, Displayable):
-    """A learning automaton. Make one with `ps.pessimistic()`, `ps.fan(...)`, `ps.by_depth(...)` and the like."""
+    """A learning automaton. Make one with `ps.pessimistic()`, `ps.fan()`, `ps.by_depth()` and the like."""
 
     def blocks(self) -> Blocks:
         rules = self.design

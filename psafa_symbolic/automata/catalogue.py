@@ -39,7 +39,7 @@ def by_depth(
     entry
         Where a switch leads: the "first" or "last" depth of the next branch, or a "neutral" state.
     """
-    return Automaton(Rules.read(reward, penalty, entry, Schedule.read(theta, theta_last)), name)
+    return Automaton(Rules.read(reward, penalty, entry, Schedule.read(theta, theta_last)), str(name))
 
 
 def from_matrices(reward: Any, penalty: Any, actions: Any, *, name: str = "Custom automaton") -> Automaton:
@@ -52,7 +52,7 @@ def from_matrices(reward: Any, penalty: Any, actions: Any, *, name: str = "Custo
     actions
         For each state, its action (from 1), or a row of action probabilities.
     """
-    return Automaton(Table.read(reward, penalty, actions), name)
+    return Automaton(Table.read(reward, penalty, actions), str(name))
 
 
 def fan(

@@ -1,6 +1,6 @@
 """Automata side by side in one environment."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from ..questions.best_depth import BestDepth
 from ..reading.values import read_whole_depth
 from ..typeset.blocks import Blocks, Math, Table, say
 from ..typeset.display import Displayable
+from .arguments import Automata, read_automata
 from .automaton import Automaton
 from .catalogue import CLASSICAL, PSAFA
 
@@ -60,9 +61,7 @@ class Comparison(Displayable):
         return [Table(header, rows, say("Expected penalty; lower is better.@", note))]
 
 
-def compare(
-    c: Any, depth: Any = 8, automata: Iterable[Automaton] | None = None, max_depth: Any = 10_000
-) -> Comparison:
+def compare(c: Any, depth: Any = 8, automata: Automata | None = None, max_depth: Any = 10_000) -> Comparison:
     """M for each automaton at one common depth and at its own best depth; by default, for all built in."""
     environment, common = read_environment(c), read_whole_depth(depth)
     if automata is None:
@@ -70,7 +69,7 @@ def compare(
         automata = [a for a in built_in if environment.actions == 2 or not isinstance(a.design, Counter)]
     rows = [
         Standing(a, a.expected_penalty(environment, common, _DIGITS), a.best_depth(environment, max_depth))
-        for a in automata
+        for a in read_automata(automata)
     ]
     rows.sort(key=lambda row: (float(f"{row.best.expected_penalty:.9e}"), row.expected_penalty))
     return Comparison(environment, common, tuple(rows))

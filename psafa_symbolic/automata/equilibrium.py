@@ -4,22 +4,26 @@ from typing import Any
 
 import sympy as sp
 
+from ..algebra.long_numbers import row_of
 from ..checks.cross_check import CrossCheck, cross_check
 from ..closed_form.states import closed_minor, closed_visits
 from ..errors import InvalidInput
-from ..model.environment import Environment, read_environment
+from ..model.environment import Environment, read_environment, read_penalty
 from ..model.tables import Fixed
-from ..reading.values import read_depth, read_digits, read_probability
+from ..reading.values import read_depth, read_digits, read_value
 from ..solve import digits as rounded
 from ..solve import exact, in_depth
 from ..solve.quantities import FLOW, OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity
 from ..symbols import D, d
 from .chain_view import ChainView
 
+_ONE_BRANCH = "the penalty of one branch"
+
 
 class Equilibrium(ChainView):
-    """In every method, `c` is one penalty an action, or an environment. `depth` is a whole number, or a symbol
-    for a closed form. Results are exact unless `digits` is given; then each is a Float whose digits are right.
+    """In every method, `c` is one penalty an action, or an environment. `depth` is a whole number, or a
+    symbol for a closed form. Results are exact unless `digits` is given; then each is a Float whose digits
+    are all right.
     """
 
     def _request(self, c: Any, depth: Any, digits: Any) -> tuple[Environment, Any, int | None]:
@@ -42,16 +46,16 @@ class Equilibrium(ChainView):
         """π as a row, in the order of `states`. For a symbolic depth, π_{i,d} in d, one entry an action."""
         environment, size, places = self._request(c, depth, digits)
         if places is not None:
-            return _row(rounded.rounded_stationary(self.design, environment, size, places))
+            return row_of(rounded.rounded_stationary(self.design, environment, size, places))
         if not isinstance(size, int):
-            return _row(in_depth.stationary_formulas(self.design, environment, size))
-        return _row(exact.exact_stationary(self.design, environment, size))
+            return row_of(in_depth.stationary_formulas(self.design, environment, size))
+        return row_of(exact.exact_stationary(self.design, environment, size))
 
     def action_probabilities(
         self, c: Any, depth: Any = None, digits: int | None = None
     ) -> sp.ImmutableMatrix:
         """The long-run share p_i of each action, as a row."""
-        return _row(self._values(PROBABILITIES, c, depth, digits))
+        return row_of(self._values(PROBABILITIES, c, depth, digits))
 
     def omega(self, c: Any, depth: Any = None, digits: int | None = None) -> sp.Expr:
         """Ω_D: p of the first action over p of the second.
@@ -68,35 +72,29 @@ class Equilibrium(ChainView):
 
     def sojourn(self, c: Any, depth: Any = None, digits: int | None = None) -> sp.Expr:
         """T, the mean stay in a branch whose penalty is the single value `c`."""
-        return self._values(SOJOURN, [read_probability(c, "the penalty of one branch")], depth, digits)[0]
+        return self._values(SOJOURN, [read_penalty(c, _ONE_BRANCH)], depth, digits)[0]
 
     def flow(self, c: Any, depth: Any = None, digits: int | None = None) -> sp.Expr:
         """ξ, the probability of a step out of any one branch."""
         return self._values(FLOW, c, depth, digits)[0]
 
-    def visits(self, c: Any, depth: Any = D, position: Any = d) -> sp.Expr:
-        """τ_d = π_{i,d}/ξ in closed form: the mean number of steps at one depth in a stay with penalty `c`."""
+    def visits(self, c: Any, depth: Any = D, position: Any = None) -> sp.Expr:
+        """τ_d = π_{i,d}/ξ in closed form: the mean time at one depth in a stay with penalty `c`."""
         return self._by_position(closed_visits, c, depth, position)
 
-    def minor(self, c: Any, position: Any = d) -> sp.Expr:
+    def minor(self, c: Any, position: Any = None) -> sp.Expr:
         """K_d, the determinant of the first d balance equations of a branch with penalty `c`."""
         return self._by_position(closed_minor, c, D, position)
 
     def _by_position(self, derive: Any, c: Any, depth: Any, position: Any) -> sp.Expr:
-        size, at = read_depth(depth), sp.S.Zero if position == 0 else read_depth(position)
+        position = in_depth.position_symbol(self.design) if position is None else position
+        size, at = read_depth(depth), 0 if read_value(position, "the position") == 0 else read_depth(position)
         if isinstance(size, int) and isinstance(at, int) and at > size:
             raise InvalidInput(f"position {at} is past the depth {size}")
         self.design.validate(None)
-        ladder, penalty = (
-            in_depth.require_ladder(self.design),
-            read_probability(c, "the penalty of one branch"),
-        )
+        ladder, penalty = in_depth.require_ladder(self.design), read_penalty(c, _ONE_BRANCH)
         return in_depth.in_users_symbols(derive, ladder, penalty, {D: sp.S(size), d: sp.S(at)})
 
     def cross_check(self, c: Any, depth: Any = None, digits: int = 50) -> CrossCheck:
         """Compare every route with an mpmath solve of the whole of P, which shares no solving code."""
         return cross_check(self.design, *self._read(c, depth), read_digits(digits))
-
-
-def _row(values: list[sp.Expr]) -> sp.ImmutableMatrix:
-    return sp.ImmutableMatrix(1, len(values), values)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import sympy as sp
 
 from ..errors import InvalidInput
@@ -15,6 +16,7 @@ from ..typeset import blocks
 from ..typeset.blocks import Block, Blocks
 from ..typeset.display import Displayable
 from ..typeset.latex import latex_document, to_latex
+from .arguments import read_automaton
 from .automaton import Automaton
 
 _SWEPT = {quantity.name: quantity for quantity in (OMEGA, PROBABILITIES, PENALTY, SOJOURN)}
@@ -47,9 +49,10 @@ def sweep(automaton: Automaton, quantity: str, c: Any, depth: Any = None) -> Any
     depth
         A depth, or an array of them.
     """
-    if quantity not in _SWEPT:
+    design = read_automaton(automaton).design
+    if quantity not in list(_SWEPT):
         raise InvalidInput(f"a sweep gives one of {', '.join(_SWEPT)}, not {quantity!r}")
-    return sweep_values(_SWEPT[quantity], automaton.design, c, automaton._depth(depth))
+    return sweep_values(_SWEPT[quantity], design, c, automaton._depth(depth))
 
 
 def latex(result: Any, name: str | None = None, *, columns: int = 1, document: bool = False) -> str:
@@ -93,12 +96,14 @@ def formula_blocks(results: dict[str | None, sp.Basic]) -> Blocks:
 
 
 def _left_side(name: str | None) -> blocks.Math | sp.Basic | None:
-    return None if name is None else _LEFT_SIDES.get(name) or sp.Symbol(name)
+    return None if name is None else _LEFT_SIDES.get(name) or sp.Symbol(str(name))
 
 
 def blocks_of(result: Any, name: str | None = None) -> Blocks:
     if isinstance(result, Displayable):
         return result.blocks()
+    if isinstance(result, np.ndarray) and result.size and result.ndim in (1, 2):
+        return formula_blocks({name: sp.ImmutableMatrix(np.atleast_2d(result))})
     if isinstance(result, sp.Eq):
         return [blocks.Equation(result.lhs, result.rhs)]
     if isinstance(result, sp.MatrixBase | sp.Expr):
@@ -111,4 +116,4 @@ def blocks_of(result: Any, name: str | None = None) -> Blocks:
     try:
         return formula_blocks({name: sp.sympify(result, strict=True)})
     except sp.SympifyError:
-        raise InvalidInput(f"a {type(result).__name__} is not a result that can be set in LaTeX") from None
+        raise InvalidInput(f"this {type(result).__name__} is not a result that can be typeset") from None

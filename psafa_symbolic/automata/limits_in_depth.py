@@ -40,7 +40,7 @@ class LimitsInDepth(ChainView):
         return regimes_of(require_ladder(self.design), of, terms)
 
     def optimality(self, c: Any) -> Optimality:
-        """Whether it is expedient and ε-optimal, the limits, the rate and the reason. May raise `Undecided`."""
+        """Whether it is expedient and ε-optimal, with limits, rate and reason. May raise `Undecided`."""
         self.design.validate(None)
         return optimality(self.design, read_penalties(c))
 

@@ -7,6 +7,12 @@ from ..errors import InvalidInput
 from .classes import not_ergodic
 
 
+def total(values: Sequence[Any]) -> Any:
+    """Added in halves: one by one, exact sums take quadratic time."""
+    half = len(values) // 2
+    return total(values[:half]) + total(values[half:]) if half else values[0]
+
+
 def trapping_action(sojourns: Sequence[Any]) -> int | None:
     trapped = [action for action, sojourn in enumerate(sojourns) if sojourn is None]
     if len(trapped) > 1:
@@ -18,7 +24,7 @@ def action_probabilities(sojourns: Sequence[Any]) -> list[Any]:
     trap = trapping_action(sojourns)
     if trap is not None:
         return [int(action == trap) for action in range(len(sojourns))]
-    share = 1 / sum(sojourns[1:], sojourns[0])
+    share = 1 / total(sojourns)
     return [sojourn * share for sojourn in sojourns]
 
 
@@ -27,7 +33,7 @@ def expected_penalty(sojourns: Sequence[Any], penalties: Sequence[Any]) -> Any:
     if trap is not None:
         return penalties[trap]
     weighted = [sojourn * penalty for sojourn, penalty in zip(sojourns, penalties, strict=True)]
-    return sum(weighted[1:], weighted[0]) / sum(sojourns[1:], sojourns[0])
+    return total(weighted) / total(sojourns)
 
 
 def omega(sojourns: Sequence[Any]) -> Any:

@@ -24,12 +24,28 @@ _STRUCTURE_STATES = 10**5
 _TAKES_NUMBERS = {"ignore_unknown_options": True}
 
 app = typer.Typer(
-    help="Exact, symbolic and asymptotic analysis of learning automata.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("psafa-symbolic"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Exact, symbolic and asymptotic analysis of learning automata."""
 
 
 @app.command()

@@ -22,10 +22,17 @@ def with_special_values(ladder: Ladder, derive: Derivation) -> sp.Expr:
             special = with_special_values(ladder.replaced({symbol: value}), derive)
         except ZeroDivisionError:
             continue  # the rules themselves are undefined there
-        if not general.has(sp.Sum, sp.Product) and general.xreplace({symbol: value}) == special:
+        if _gives(general, {symbol: value}, special):
             continue
         cases += [(expr, sp.Eq(symbol, value) & condition) for expr, condition in _cases(special)]
     return Piecewise(*cases, *_cases(general))
+
+
+def _gives(general: sp.Expr, point: dict[sp.Symbol, sp.Expr], special: sp.Expr) -> bool:
+    """Whether `general` is `special` at `point` with no division by zero, even one that a factor 0 hides."""
+    if general.has(sp.Sum, sp.Product) or general.xreplace(point) != special:
+        return False
+    return all(power.base.xreplace(point) != 0 for power in general.atoms(sp.Pow) if power.exp.is_negative)
 
 
 def _cases(expr: sp.Expr) -> list[tuple[sp.Expr, sp.Basic]]:

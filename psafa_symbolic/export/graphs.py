@@ -8,10 +8,13 @@ import sympy as sp
 from .. import limits
 from ..algebra.long_numbers import unlimited_digits
 from ..model.machine import Label, state_name
+from ..typeset.blocks import Blocks, Table
+from ..typeset.display import Displayable
 from ..typeset.notation import inline
 
 Rows = list[dict[int, sp.Expr]]
 _DRAWN_STATES = 40
+_STATE, _WEIGHT = "circle, draw, inner sep=1.5pt", r"font=\footnotesize, inner sep=1.5pt"
 
 
 def to_dot(labels: list[Label], rows: Rows) -> str:
@@ -28,8 +31,8 @@ def to_dot(labels: list[Label], rows: Rows) -> str:
     return "\n".join([*lines, "}", ""])
 
 
-@dataclass(frozen=True)
-class Diagram:
+@dataclass(frozen=True, repr=False)
+class Diagram(Displayable):
     """A state diagram with its probabilities; `ps.latex` draws it in TikZ. Each branch is one row."""
 
     labels: tuple[Label, ...]
@@ -40,12 +43,13 @@ class Diagram:
             len(self.labels), _DRAWN_STATES, "states in a diagram", "use to_dot, or a smaller depth"
         )
 
-    def __repr__(self) -> str:
-        return "\n".join(
-            f"{state_name(self.labels[source])} -> {state_name(self.labels[target])}: {weight}"
+    def blocks(self) -> Blocks:
+        moves = tuple(
+            (state_name(self.labels[source]), state_name(self.labels[target]), weight)
             for source, row in enumerate(self.rows)
             for target, weight in sorted(row.items())
         )
+        return [Table(("from", "to", "probability"), moves)]
 
     def _place(self, label: Label) -> tuple[float, float]:
         if len(label) == 1:
@@ -56,7 +60,7 @@ class Diagram:
     def tikz(self) -> str:
         places = [self._place(label) for label in self.labels]
         lines = [
-            rf"\node[circle, draw, inner sep=1.5pt] (s{state}) at ({x}, {y}) {{${','.join(map(str, label))}$}};"
+            rf"\node[{_STATE}] (s{state}) at ({x}, {y}) {{${','.join(map(str, label))}$}};"
             for state, (label, (x, y)) in enumerate(zip(self.labels, places, strict=True))
         ]
         middle = (max(y for _, y in places) + min(y for _, y in places)) / 2
@@ -69,7 +73,7 @@ class Diagram:
                     path, spot = f"bend left={18 if abs(x - far_x) < 4 else 40}", "auto"
                 else:
                     path, spot = f"bend left={20 if x == far_x else 0}", "pos=0.27, sloped, fill=white"
-                text = rf"node[{spot}{', ' if spot else ''}font=\footnotesize, inner sep=1.5pt] {{${inline(weight)}$}}"
+                text = f"node[{spot}{', ' if spot else ''}{_WEIGHT}] {{${inline(weight)}$}}"
                 lines.append(rf"\path[->] (s{source}) edge[{path}] {text} (s{target});")
         picture = "\n".join([r"\begin{tikzpicture}[>=stealth]", *lines, r"\end{tikzpicture}"])
         # Shrunk to the line if it is wider, and never enlarged.

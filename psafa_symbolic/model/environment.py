@@ -9,12 +9,15 @@ from .. import limits
 from ..errors import InvalidInput
 from ..reading.lists import split_list
 from ..reading.values import is_sequence, read_count, read_matrix, read_probability
+from ..symbols import D, d
+from ..typeset.blocks import Blocks, Equation, Math, Table, say, subscripted
+from ..typeset.display import Displayable
 
 Penalties = tuple[sp.Expr, ...]
 
 
-@dataclass(frozen=True)
-class Environment:
+@dataclass(frozen=True, repr=False)
+class Environment(Displayable):
     """One penalty vector a phase. The phase moves by `transitions` after each step of the automaton."""
 
     phases: tuple[Penalties, ...]
@@ -32,17 +35,26 @@ class Environment:
     def free_symbols(self) -> set[sp.Symbol]:
         return {s for row in (*self.phases, *self.transitions) for x in row for s in x.free_symbols}
 
-    def __repr__(self) -> str:
+    def blocks(self) -> Blocks:
         if self.is_stationary:
-            return f"c = {self.phases[0]}"
-        return f"c switching among {list(self.phases)} by {[list(row) for row in self.transitions]}"
+            return [Equation(Math("c", "c"), sp.ImmutableMatrix(self.phases))]
+        numbers = [str(phase + 1) for phase in range(len(self.phases))]
+        header = (
+            "phase",
+            *(subscripted("c", i + 1) for i in range(self.actions)),
+            *(f"to {number}" for number in numbers),
+        )
+        rows = tuple(
+            (n, *c, *moves) for n, c, moves in zip(numbers, self.phases, self.transitions, strict=True)
+        )
+        return [Table(header, rows, say("The penalties in each phase, and the chance of the next phase."))]
 
 
 def penalties(r: int) -> tuple[sp.Symbol, ...]:
     """The symbols c_1, ..., c_r."""
     count = read_count(r, "the number of actions")
     limits.require(count, limits.ACTIONS, "actions", "group the actions that share a penalty")
-    return tuple(sp.Symbol(f"c_{i}", positive=True) for i in range(1, count + 1))
+    return tuple(sp.Symbol(f"c_{i}", nonnegative=True) for i in range(1, count + 1))
 
 
 def switching(c: Any, delta: Any) -> Environment:
@@ -55,6 +67,7 @@ def switching(c: Any, delta: Any) -> Environment:
         penalty vectors.
     delta
         The probability of moving on to the next vector after each step, or a whole transition matrix.
+        With 0, the first vector holds for ever.
     """
     rows = list(c) if is_sequence(c) else []
     if rows and all(is_sequence(row) for row in rows):
@@ -70,7 +83,9 @@ def switching(c: Any, delta: Any) -> Environment:
         if (len(matrix), len(matrix[0])) != (count, count):
             raise InvalidInput(f"{count} penalty vectors need a {count} by {count} transition matrix")
     else:
-        rate = read_probability(delta, "the rate of change δ")
+        rate = read_penalty(delta, "the rate of change δ")
+        if rate == 0:
+            return Environment(phases[:1])
         matrix = [
             [(1 - rate) * int(i == j) + rate * int(j == (i + 1) % count) for j in range(count)]
             for i in range(count)
@@ -92,7 +107,14 @@ def read_penalties(c: Any) -> Penalties:
     if not entries:
         raise InvalidInput(f"c = {c!r} holds no penalty; give one probability for each action")
     limits.require(len(entries), limits.ACTIONS, "actions", "group the actions that share a penalty")
-    return tuple(read_probability(entry, "a penalty probability") for entry in entries)
+    return tuple(read_penalty(entry) for entry in entries)
+
+
+def read_penalty(value: Any, what: str = "a penalty probability") -> sp.Expr:
+    penalty = read_probability(value, what)
+    if not penalty.is_Rational and penalty.has(d, D):
+        raise InvalidInput(f"{what} cannot be {value}: d is the position and D the depth; use another name")
+    return penalty
 
 
 def best_actions(penalties: Penalties) -> list[int]:

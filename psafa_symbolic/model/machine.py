@@ -27,6 +27,14 @@ class Arcs:
     levels: Indices
     leaving: NDArray[np.bool_]
 
+    @classmethod
+    def plain(
+        cls, sources: Indices, actions: Indices, targets: Indices, penalised: bool, probability: sp.Expr
+    ) -> "Arcs":
+        """Moves that belong to no branch."""
+        levels, leaving = np.ones_like(sources), np.zeros(len(sources), bool)
+        return cls(sources, actions, targets, penalised, probability, levels, leaving)
+
 
 @dataclass(frozen=True)
 class Machine:
@@ -48,8 +56,7 @@ def arcs_from(moves: list[tuple[int, int, int, bool, sp.Expr]]) -> tuple[Arcs, .
     bundles = []
     for (penalised, probability), members in groups.items():
         sources, actions, targets = np.array(members, dtype=np.int64).T
-        levels, leaving = np.ones_like(sources), np.zeros(len(sources), bool)
-        bundles.append(Arcs(sources, actions, targets, penalised, probability, levels, leaving))
+        bundles.append(Arcs.plain(sources, actions, targets, penalised, probability))
     return tuple(bundles)
 
 

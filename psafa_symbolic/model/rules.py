@@ -119,17 +119,9 @@ class Rules:
                 )
                 if self.entry == "neutral":
                     hub, each = np.full(actions, neutral), np.arange(actions)
-                    targets = entries if target == d + 1 else hub
+                    targets, chance = entries if target == d + 1 else hub, probability / actions
                     arcs.append(
-                        Arcs(
-                            hub,
-                            each,
-                            targets,
-                            penalised,
-                            probability / actions,
-                            np.ones_like(hub),
-                            targets == hub,
-                        )
+                        Arcs(hub, each, targets, penalised, chance, np.ones_like(hub), targets == hub)
                     )
 
         def label(state: int) -> Label:
@@ -146,7 +138,7 @@ def _name(target: sp.Expr) -> str:
 
 def _read_moves(moves: Any, response: str) -> Moves:
     merged: dict[sp.Expr, sp.Expr] = {}
-    for key, value in (moves if isinstance(moves, Mapping) else {moves: 1}).items():
+    for key, value in moves.items() if isinstance(moves, Mapping) else [(moves, 1)]:
         word = key.strip().lower() if isinstance(key, str) else None
         target = TARGETS[word] if word in TARGETS else read_in_depth(key, f"a target on a {response}")
         if target.free_symbols - {d, D}:

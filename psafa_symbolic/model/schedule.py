@@ -1,13 +1,13 @@
 """The switching probabilities θ_d."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import sympy as sp
 
 from ..errors import InvalidInput
 from ..reading.lists import split_list
-from ..reading.values import is_sequence, read_in_depth
+from ..reading.values import is_sequence, read_in_depth, read_value
 from ..symbols import D, d, theta
 
 
@@ -18,6 +18,7 @@ class Schedule:
     formula: sp.Expr = theta[d]
     listed: tuple[sp.Expr, ...] | None = None
     last: sp.Expr | None = None
+    position: sp.Symbol = field(default=d, compare=False)  # the user's own symbol for d
 
     @classmethod
     def read(cls, value: Any, last: Any = None) -> "Schedule":
@@ -27,7 +28,8 @@ class Schedule:
         if isinstance(value, str) and value.lstrip().startswith("["):
             value = split_list(value)
         if not is_sequence(value):
-            return cls(read_in_depth(value, "θ"), last=final)
+            own = [symbol for symbol in read_value(value, "θ").atoms(sp.Symbol) if symbol.name == d.name]
+            return cls(read_in_depth(value, "θ"), last=final, position=own[0] if own else d)
         listed = (
             read_in_depth(entry, f"θ at depth {k}").xreplace({d: sp.Integer(k)})
             for k, entry in enumerate(value, 1)

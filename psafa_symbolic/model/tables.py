@@ -1,14 +1,16 @@
 """Automata that are not made of like branches: given by matrices, or built state by state."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, Literal
 
+import numpy as np
 import sympy as sp
 
 from .. import limits
 from ..errors import InvalidInput
 from ..reading.values import is_sequence, read_count, read_matrix
-from .machine import Machine, arcs_from
+from .machine import Arcs, Machine, arcs_from
 
 Rows = tuple[tuple[tuple[int, sp.Expr], ...], ...]  # for each state, its (column, probability) pairs
 
@@ -19,7 +21,7 @@ def _numbered(state: int) -> tuple[int]:
 
 @dataclass(frozen=True)
 class Table:
-    """A finite automaton. `reward` and `penalty` hold one matrix for each action; `choices` is the action map."""
+    """A finite automaton: a `reward` and a `penalty` matrix for each action, and the action map."""
 
     reward: tuple[Rows, ...]
     penalty: tuple[Rows, ...]
@@ -36,6 +38,7 @@ class Table:
         else:
             numbers = [read_count(entry, "an action (they are numbered from 1)") for entry in entries]
             choices, count = tuple(((n - 1, sp.S.One),) for n in numbers), max(numbers)
+        limits.require(count, limits.ACTIONS, "actions", "number them from 1, with no gaps")
         size = len(choices)
         return cls(
             _by_action(reward, "reward", count, size), _by_action(penalty, "penalty", count, size), choices
@@ -92,21 +95,21 @@ class Counter:
         if actions != 2:
             raise InvalidInput(f"the Cover-Hellman counter has 2 actions, but {actions} penalties were given")
         size, on_penalty = 2 * depth, self.counts == "penalties"
-        limits.require(size, limits.LISTED_STATES, "states of a counter", "use a smaller depth")
-        moves = []
-        for state in range(size):
-            own = {0: 0, size - 1: 1}.get(state)
-            for action in (0, 1):
-                # A penalty speaks against the action and a reward for it; action 1 has the low end.
-                target = min(max(state + (1 if (action == 0) == on_penalty else -1), 0), size - 1)
-                counted = sp.S.Half if own is None else self.leave / 2
-                kept = 1 - self.leave if own == action else sp.S.Zero
-                moves += [
-                    (state, action, target, on_penalty, counted),
-                    (state, action, state, on_penalty, kept),
-                    (state, action, state, not on_penalty, counted + kept),
-                ]
-        return Machine(size, 2, arcs_from(moves), _numbered, (depth - 1, depth))
+        limits.require(size, limits.SPARSE_STATES, "states of a whole chain", "use a smaller depth")
+        groups = {None: np.arange(1, size - 1), 0: np.array([0]), 1: np.array([size - 1])}
+        arcs = []
+        for (own, states), action in product(groups.items(), (0, 1)):
+            # A penalty speaks against the action and a reward for it; action 1 has the low end.
+            targets = np.clip(states + (1 if (action == 0) == on_penalty else -1), 0, size - 1)
+            counted = sp.S.Half if own is None else self.leave / 2
+            kept = 1 - self.leave if own == action else sp.S.Zero
+            actions_taken = np.full_like(states, action)
+            arcs += [
+                Arcs.plain(states, actions_taken, targets, on_penalty, counted),
+                Arcs.plain(states, actions_taken, states, on_penalty, kept),
+                Arcs.plain(states, actions_taken, states, not on_penalty, counted + kept),
+            ]
+        return Machine(size, 2, tuple(x for x in arcs if len(x.sources)), _numbered, (depth - 1, depth))
 
 
 @dataclass(frozen=True)

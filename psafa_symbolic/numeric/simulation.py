@@ -8,6 +8,7 @@ import sympy as sp
 
 from .. import limits
 from ..chain.transitions import Floats
+from ..errors import InvalidInput
 from ..model.environment import Environment
 from ..model.machine import Machine
 from ..progress import tracked
@@ -59,7 +60,10 @@ def simulate(
     limits.require(runs * machine.actions, 10**8, "runs times actions", "use fewer, longer runs")
     from .compiled import advance
 
-    generator, numbers = np.random.default_rng(rng), Floats()
+    try:
+        generator, numbers = np.random.default_rng(rng), Floats()
+    except (TypeError, ValueError):
+        raise InvalidInput(f"rng must be a seed of 0 or more, or a NumPy generator, not {rng!r}") from None
     rules, start_chances = _tables(machine, numbers)
     penalties, changes = (
         np.array([[numbers.constant(x) for x in row] for row in rows])

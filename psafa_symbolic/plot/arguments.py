@@ -1,6 +1,5 @@
 """The arguments that the figures share."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,27 +9,12 @@ from ..errors import InvalidInput
 from ..model.environment import Environment, read_environment
 from ..reading.values import is_sequence, read_whole_depth
 
-Automata = Automaton | Iterable[Automaton]
-
-
-def read_automaton(automaton: Any) -> Automaton:
-    if not isinstance(automaton, Automaton):
-        kind = type(automaton).__name__
-        raise InvalidInput(f"this figure needs an automaton, such as ps.pessimistic(), not a {kind}")
-    return automaton
-
-
-def read_automata(automata: Any) -> list[Automaton]:
-    listed = list(automata) if is_sequence(automata) else [automata]
-    if not listed:
-        raise InvalidInput("there is nothing to draw; give at least one automaton")
-    return [read_automaton(each) for each in listed]
-
 
 def read_numeric_environment(c: Any) -> Environment:
     environment = read_environment(c)
     if environment.free_symbols:
-        raise InvalidInput(f"a figure needs numbers, but {environment} holds symbols; give each a value")
+        names = ", ".join(sorted(map(str, environment.free_symbols)))
+        raise InvalidInput(f"a figure needs numbers, but c holds the symbols {names}; give each a value")
     return environment
 
 

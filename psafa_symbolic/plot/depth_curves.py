@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..asymptotics.expansion import Expansion
+from ..automata.arguments import Automata, read_automata, read_automaton
 from ..automata.automaton import Automaton
 from ..automata.functions import sweep
 from ..errors import InvalidInput, Undecided
 from ..model.environment import Environment
 from ..reading.values import read_count
 from . import style
-from .arguments import Automata, read_automata, read_automaton, read_depths, read_numeric_environment
+from .arguments import read_depths, read_numeric_environment
 from .labels import describe, plain
 
 if TYPE_CHECKING:

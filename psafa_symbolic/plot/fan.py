@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from .. import limits
+from ..automata.arguments import read_automaton
 from ..automata.automaton import Automaton
 from ..reading.values import read_count, read_whole_depth
 from . import style
-from .arguments import branch_states, read_automaton
+from .arguments import branch_states
 from .labels import plain
 
 if TYPE_CHECKING:

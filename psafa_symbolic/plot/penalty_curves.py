@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..automata.arguments import Automata, read_automata
 from ..automata.functions import sweep
 from ..reading.values import read_whole_depth
 from . import style
-from .arguments import Automata, read_automata, read_depths, read_numeric_environment
+from .arguments import read_depths, read_numeric_environment
 from .labels import describe, plain
 
 if TYPE_CHECKING:

@@ -10,11 +10,11 @@ import numpy as np
 import sympy as sp
 
 from ..asymptotics.regimes import Regimes
+from ..automata.arguments import read_automaton
 from ..automata.automaton import Automaton
 from ..errors import InvalidInput
 from ..symbols import D
 from . import style
-from .arguments import read_automaton
 from .growth import Shorthand, order_of
 from .labels import number, plain
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..automata.arguments import read_automaton
 from ..automata.automaton import Automaton
 from . import style
-from .arguments import branch_states, read_automaton, read_numeric_environment
+from .arguments import branch_states, read_numeric_environment
 from .labels import describe, plain
 
 if TYPE_CHECKING:

@@ -160,7 +160,10 @@ class Search:
 
     def _failure(self, horizon: int, ladder: Ladder | None) -> Exception:
         finite = isinstance(self.design, Fixed) or (ladder is not None and ladder.listed is not None)
-        limit = sp.S.Zero if finite else self.limit()
+        try:
+            limit = sp.S.Zero if finite else self.limit()
+        except Undecided:
+            return Undecided(f"undecided: no depth up to {horizon:,} is enough, and no limit in D is derived")
         if (limit - self.accuracy).evalf(8) > 0:
             return LimitExceeded(
                 f"the least depth is past {horizon:.0e}, the limit of this search; ask for less"

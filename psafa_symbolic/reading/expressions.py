@@ -72,7 +72,7 @@ class _Parser:
     def whole(self) -> sp.Expr:
         value = self.sum()
         if self.next == ",":
-            self.fail("write decimals with a point, not a decimal comma")
+            self.fail("write a point for a decimal comma, 1_000 for a thousand, and a list in [ ]")
         if self.next:
             self.fail(f"{self.next!r} is unexpected; write products with *, and only real numbers")
         return value

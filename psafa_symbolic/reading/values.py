@@ -10,6 +10,7 @@ from typing import Any
 import mpmath
 import numpy as np
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from .. import limits
 from ..errors import InvalidInput
@@ -26,6 +27,10 @@ def read_value(value: Any, what: str) -> sp.Expr:
     if isinstance(value, Decimal):
         return parse(str(value))
     if isinstance(value, sp.Expr):
+        if value.has(AppliedUndef):
+            raise InvalidInput(
+                f"{what} holds an unknown function, {value}; write it with an index, as theta[d]"
+            )
         if not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
             floats = value.atoms(sp.Float)
             return value.xreplace({x: _meant(sp.Rational(x), x._prec) for x in floats}) if floats else value
@@ -62,7 +67,11 @@ def _meant(exact: sp.Rational, precision: int) -> sp.Rational:
 
 def read_probability(value: Any, what: str) -> sp.Expr:
     probability = read_value(value, what)
-    if probability.is_number and not (probability.is_real and 0 <= probability <= 1):
+    if probability.is_number:
+        outside = not (probability.is_real and 0 <= probability <= 1)
+    else:
+        outside = probability.is_negative or (probability - 1).is_positive
+    if outside:
         raise InvalidInput(f"{what} must be between 0 and 1, not {value}")
     return probability
 
@@ -84,7 +93,9 @@ def read_count(value: Any, what: str, least: int = 1) -> int:
 def read_depth(value: Any) -> int | sp.Expr:
     """A positive integer, or the user's own expression for a symbolic depth."""
     depth = read_value(value, "the depth")
-    return depth if depth.free_symbols else read_whole_depth(value)
+    if depth.free_symbols and not (depth.is_nonpositive or depth.is_integer is False):
+        return depth
+    return read_whole_depth(value)
 
 
 def read_whole_depth(value: Any) -> int:

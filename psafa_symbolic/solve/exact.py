@@ -17,7 +17,7 @@ from ..model.environment import Environment, Penalties
 from ..model.rules import Rules
 from ..numeric.sojourn import formula_at_depth
 from .exact_sojourn import exact_chain, exact_sojourn, nested_branch
-from .quantities import OMEGA, PROBABILITIES, SOJOURN, Quantity, by_branch
+from .quantities import FEW_ACTIONS, OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity, by_branch
 from .states import spread_over_states
 
 _EXPANDED_TERMS = 60
@@ -35,6 +35,8 @@ def exact_values(quantity: Quantity, design: Design, environment: Environment, d
     sojourns = _sojourns(rules, field, penalties, depth, quantity is SOJOURN)
     if not _multiplies_out(field, list(sojourns.values()), quantity):
         sojourns = {c: None if t is None else _as_expr(field, t) for c, t in sojourns.items()}
+        if quantity in (PROBABILITIES, PENALTY) and len(sojourns) <= FEW_ACTIONS:
+            sojourns = _times_all_denominators(sojourns)
         return as_exprs(field, quantity.from_sojourns([sojourns[c] for c in penalties], penalties))
     return as_exprs(
         field, quantity.from_sojourns([sojourns[c] for c in penalties], list(map(field, penalties)))
@@ -46,6 +48,8 @@ def _sojourns(
 ) -> dict[sp.Expr, Any]:
     distinct = dict.fromkeys(penalties)
     try:
+        if sum(not penalty.is_Rational for penalty in distinct) > FEW_ACTIONS:
+            return {penalty: _in_own_field(rules, penalty, depth) for penalty in distinct}
         return {penalty: exact_sojourn(rules, field, penalty, depth) for penalty in distinct}
     except LimitExceeded:
         # Beside a branch that traps the automaton, the size of the other sojourns is of no account.
@@ -56,6 +60,23 @@ def _sojourns(
         if None in formulas.values() or sp.oo not in formulas.values():
             raise
         return {penalty: None if formula is sp.oo else fmpq(1) for penalty, formula in formulas.items()}
+
+
+def _in_own_field(rules: Rules, penalty: sp.Expr, depth: int) -> sp.Expr | None:
+    """Every operation in a field costs in proportion to its number of symbols."""
+    field = Field()
+    sojourn = exact_sojourn(rules, field, penalty, depth)
+    return None if sojourn is None else _as_expr(field, sojourn)
+
+
+def _times_all_denominators(sojourns: dict[sp.Expr, Any]) -> dict[sp.Expr, Any]:
+    """The same proportions with no pole, so that putting c = 0 into a share gives 1 and not ∞/∞."""
+    if None in sojourns.values():
+        return sojourns
+    parts = {penalty: sp.fraction(sojourn) for penalty, sojourn in sojourns.items()}
+    return {
+        own: sp.Mul(*(above if c == own else below for c, (above, below) in parts.items())) for own in parts
+    }
 
 
 def _multiplies_out(field: Field, sojourns: list[Any], quantity: Quantity) -> bool:
@@ -95,18 +116,19 @@ def exact_stationary(design: Design, environment: Environment, depth: int) -> li
         "use a symbolic depth D",
     )
 
-    def within(penalty: sp.Expr) -> list[sp.Expr]:
+    def within(penalty: sp.Expr) -> list[Any]:
+        """The shares of the depths of one branch: FLINT's fractions if they are numbers, else SymPy."""
         nested = nested_branch(rules, penalty, depth)
         if nested is not None:
             return nested.distribution()
-        one = exact_chain(rules, Environment(((penalty,),)), depth, field)
-        return list(stationary_distribution(one))
+        own = Field()
+        masses = list(stationary_distribution(exact_chain(rules, Environment(((penalty,),)), depth, own)))
+        return as_exprs(own, masses) if own.atoms else masses
 
     penalties = environment.phases[0]
     branches = {c: within(c) for c in dict.fromkeys(penalties)}
     shares = exact_values(PROBABILITIES, design, environment, depth)
-    numeric = all(share.is_Rational for share in shares) and not field.atoms
-    if numeric and not any(isinstance(branch[0], sp.Expr) for branch in branches.values()):
+    if all(p.is_Rational for p in shares) and not any(isinstance(x[0], sp.Expr) for x in branches.values()):
         return as_exprs(
             field, spread_over_states([field(p) for p in shares], [branches[c] for c in penalties], depth)
         )

@@ -10,10 +10,9 @@ from ..closed_form.states import closed_visits
 from ..errors import NoClosedForm
 from ..model.design import Design
 from ..model.environment import Environment
+from ..model.rules import Rules
 from ..symbols import C, D, d, fresh_index
-from .quantities import FLOW, PENALTY, PROBABILITIES, Quantity
-
-_FEW_ACTIONS = 10
+from .quantities import FEW_ACTIONS, FLOW, PENALTY, PROBABILITIES, Quantity
 
 
 def require_ladder(design: Design, environment: Environment | None = None) -> Ladder:
@@ -25,6 +24,10 @@ def require_ladder(design: Design, environment: Environment | None = None) -> La
     if environment is not None and not environment.is_stationary:
         raise NoClosedForm("formulas in D need a stationary environment; give a whole depth")
     return ladder
+
+
+def position_symbol(design: Design) -> sp.Symbol:
+    return design.schedule.position if isinstance(design, Rules) else d
 
 
 def in_users_symbols(
@@ -49,7 +52,7 @@ def formulas(quantity: Quantity, design: Design, environment: Environment, depth
     found = {c: in_users_symbols(closed_sojourn, ladder, c, {D: depth}) for c in dict.fromkeys(penalties)}
     sojourns = [None if found[c] is sp.oo else found[c] for c in penalties]
     may_trap = (
-        None not in sojourns and any(c.free_symbols for c in penalties) and len(penalties) <= _FEW_ACTIONS
+        None not in sojourns and any(c.free_symbols for c in penalties) and len(penalties) <= FEW_ACTIONS
     )
     if may_trap and quantity in (PROBABILITIES, PENALTY):
         # Arranged so that substituting c = 0, where T is infinite, gives 1 and not ∞/∞.
@@ -64,6 +67,5 @@ def stationary_formulas(design: Design, environment: Environment, depth: sp.Expr
     (flow,) = formulas(FLOW, design, environment, depth)
     if flow == 0:
         raise NoClosedForm("one branch traps the automaton, so no flow gives π; give a whole depth")
-    return [
-        flow * in_users_symbols(closed_visits, ladder, c, {D: depth, d: d}) for c in environment.phases[0]
-    ]
+    names = {D: depth, d: position_symbol(design)}
+    return [flow * in_users_symbols(closed_visits, ladder, c, names) for c in environment.phases[0]]

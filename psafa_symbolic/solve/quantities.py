@@ -11,6 +11,8 @@ from ..model.design import Design
 from ..model.environment import Environment, Penalties
 from ..model.rules import Rules
 
+FEW_ACTIONS = 10  # up to here, a formula may name every other action in each share
+
 
 @dataclass(frozen=True)
 class Quantity:
@@ -39,7 +41,9 @@ class Quantity:
 
 SOJOURN = Quantity("sojourn", lambda sojourns, c: list(sojourns), None)
 FLOW = Quantity(
-    "flow", lambda sojourns, c: [1 / sum(sojourns) if shares.trapping_action(sojourns) is None else 0], None
+    "flow",
+    lambda sojourns, c: [1 / shares.total(sojourns) if shares.trapping_action(sojourns) is None else 0],
+    None,
 )
 PROBABILITIES = Quantity(
     "action_probabilities",

@@ -103,8 +103,15 @@ def _stationary_sweep(
     return table
 
 
+def _as_array(values: Any) -> Any:
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise InvalidInput("an array of penalties or depths has rows of different lengths") from None
+
+
 def _read_penalties(column: Any) -> NDArray[np.float64]:
-    array = np.asarray(column)
+    array = _as_array(column)
     if array.dtype == np.float64 or array.dtype.kind in "iu":
         for bad in array[~((array >= 0) & (array <= 1))][:1]:
             read_probability(bad.item(), "a penalty probability")
@@ -116,7 +123,7 @@ def _read_penalties(column: Any) -> NDArray[np.float64]:
 
 
 def _read_depths(depth: Any) -> Any:
-    array = np.asarray(depth)
+    array = _as_array(depth)
     if array.dtype.kind in "iuf":
         for bad in array[~((array >= 1) & (array == np.floor(array)) & (array <= float(limits.DEPTH)))][:1]:
             read_whole_depth(bad.item())

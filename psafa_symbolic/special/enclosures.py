@@ -4,6 +4,7 @@ Arguments are exact (`fmpq`) wherever they can be. A function that cannot reach 
 within `effort` terms raises `NotEnclosed`, so that the caller can choose another method.
 """
 
+import math
 from collections.abc import Sequence
 
 from flint import arb, ctx, fmpq
@@ -64,8 +65,16 @@ def gauss_slope(n: Real, c: Real, z: Real, effort: int) -> Real:
 
 
 def kummer(a: Real, c: Real, z: Real, effort: int) -> Real:
-    """1F1(a; c; z)."""
-    return _summed([a], [c], z, effort)
+    """1F1(a; c; z). For a huge -a and z < 0 the terms are positive, and only those near the largest count."""
+    peak = math.isqrt(int(float(a * z))) if a < -_MODERATE and z < 0 and c > 0 else 0
+    start = peak - math.isqrt(peak * (ctx.prec + peak.bit_length()))
+    if not (start > 0 and (a + start) * z > (c + start) * (start + 1)):
+        return _summed([a], [c], z, effort)
+    with ctx.workprec(ctx.prec + _size_bits(a)):
+        falling = gamma_ratio(1 - a, 1 - a - start) * arb(-z) ** start
+        first = falling * gamma_ratio(c, c + start) * arb(start + 1).rgamma()
+    # The terms still rise at `start`, so each one before it is smaller.
+    return first * (_summed([a], [c], z, effort, start) + plus_minus(start))
 
 
 def tricomi(a: Real, b: Real, z: Real, effort: int) -> Real:
@@ -113,14 +122,14 @@ def _gauss_for_large_c(a: Real, b: Real, c: Real, z: Real) -> arb:
     raise NotEnclosed(_TOO_HARD)
 
 
-def _summed(upper: Sequence[Real], lower: Sequence[Real], z: Real, effort: int) -> arb:
-    """A hypergeometric series term by term, with a geometric bound on its tail."""
+def _summed(upper: Sequence[Real], lower: Sequence[Real], z: Real, effort: int, start: int = 0) -> arb:
+    """A hypergeometric series from the term `start`, in units of it, with a geometric bound on its tail."""
     lower = [*lower, fmpq(1)]
     ends = any(is_integer(x) and -effort < x <= 0 for x in upper)
-    if not ends and not _later_ratio(upper, lower, z, effort) < 1:
+    if not ends and not _later_ratio(upper, lower, z, start + effort) < 1:
         raise NotEnclosed(_TOO_HARD)
     total, term, tolerance = arb(0), arb(1), arb((1, -ctx.prec))
-    for k in range(effort):
+    for k in range(start, start + effort):
         total += term
         step = z
         for x in upper:

@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 from .abbreviations import Abbreviations
 from .blocks import Block, Blocks, Cases, Cell, Code, Equation, Figure, Heading, Math, Paragraph, Table, Terms
+from .conditions import chained
 from .section import cell_parts
 from .survey import PRINTED_CHARACTERS, Survey, is_small, parts, printing, rebuilt, sections
 
@@ -114,6 +115,12 @@ class _Writer:
             start = f"{self.formula(block.left)} {block.relation} "
         end = ("" if block.condition is None else f",   {self.cell(block.condition)}") + _tag(block.tag)
         matrix = block.right
+        if isinstance(matrix, sp.Piecewise):
+            cases = [
+                [self.formula(value), "otherwise" if when == sp.true else f"if {self.cell(chained(when))}"]
+                for value, when in matrix.args
+            ]
+            return [(start + end).rstrip(), *(f"    {row}" for row in _columns(cases))]
         if not isinstance(matrix, sp.MatrixBase):
             return [start + self.formula(matrix) + end]
         entries = {at: self.formula(value) for at, value in sorted(matrix.todok().items())}

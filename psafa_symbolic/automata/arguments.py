@@ -1,0 +1,24 @@
+"""Automata as arguments."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..errors import InvalidInput
+from ..reading.values import is_sequence
+from .automaton import Automaton
+
+Automata = Automaton | Iterable[Automaton]
+
+
+def read_automaton(automaton: Any) -> Automaton:
+    if not isinstance(automaton, Automaton):
+        kind = type(automaton).__name__
+        raise InvalidInput(f"this needs an automaton, such as ps.pessimistic(), not a {kind}")
+    return automaton
+
+
+def read_automata(automata: Any) -> list[Automaton]:
+    listed = list(automata) if is_sequence(automata) else [automata]
+    if not listed:
+        raise InvalidInput("the list is empty; give at least one automaton")
+    return [read_automaton(each) for each in listed]

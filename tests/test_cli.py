@@ -1,0 +1,112 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import sympy as sp
+from command import psafa
+
+import psafa_symbolic as ps
+
+NAMES = [
+    "ambivalent", "optimistic", "pessimistic", "tsetlin", "tsetlin_g", "krinsky", "krylov", "star",
+    "cover_hellman", "pure_chance",
+]  # fmt: skip
+
+
+def record(line):
+    outcome = psafa(f"{line} --format json")
+    assert (outcome.status, outcome.err) == (0, "")
+    return json.loads(outcome.out)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_solve_matches_python(name):
+    automaton, c = getattr(ps, name)(), (0.2, 0.6)
+    assert record(f"solve {name.replace('_', '-')} 0.2 0.6 --depth 5 --exact") == {
+        "omega": str(automaton.omega(c, 5)),
+        "action_probabilities": [str(p) for p in automaton.action_probabilities(c, 5)],
+        "expected_penalty": str(automaton.expected_penalty(c, 5)),
+    }
+
+
+@pytest.mark.parametrize("name", NAMES[:8])
+def test_every_command_takes_every_branched_automaton(name):
+    automaton = getattr(ps, name)()
+    assert record(f"depth {name} 0.2 0.6") == {"depth": str(automaton.min_depth((0.2, 0.6)))}
+    assert record(f"expand {name} 0.2 0.6")["remainder"] == str(automaton.expansion((0.2, 0.6)).remainder)
+    assert len(record(f"expand {name}")["regimes"]) == len(automaton.regimes())
+    for form in ("text", "latex"):
+        assert "c1" in psafa(f"solve {name} c1 c2 --depth D --format {form}").out.replace("_", "")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Pessimistic 20% 60%",
+        "pessimistic 1/5 3/5",
+        "pessimistic 0.2,0.6",
+        "PESSIMISTIC 0.2, 0.6",
+        "pessimistic '(.2, .6)'",
+    ],
+)
+def test_spellings(typed):
+    assert record(f"solve {typed} --depth 3 --exact")["omega"] == "3082/609"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("solve pessimistic 0,2 0,6 --depth 3", "decimal comma"),
+        ("solve pesimistic 0.2 0.6 --depth 3", "did you mean pessimistic?"),
+        ("solve pessimistic -0.1 0.6 --depth 3", "-0.1"),
+        ("solve pessimistic '' 0.6 --depth 3", "empty"),
+        ("solve pessimistic 0.2 0.6 --depth 2.5", "2.5"),
+        ("solve pessimistic 0.2 0.6", "needs a depth"),
+        ("solve pessimistic 0.2 0.6 --depht 3", "--depht"),
+        ("solve pessimistic 0 0 --depth 3", "closed classes"),
+        ("solve pessimistic 0.2 0.6 --depth 1e9 --exact", "--digits"),
+        ("solve pessimistic 0.2 0.6 --depth 3 --exact --digits 5", "not both"),
+        ("solve pessimistic 0.2 0.6 --depth 3 --theta 2/d", "depth 1"),
+        ("solve pessimistic 0.2 0.6 --depth 3 --theta 9**9**9", "too large"),
+        ("solve tsetlin 0.2 0.6 --depth 3 --theta 1/d", "does not apply"),
+        ("depth pessimistic 0.2 0.6 --accuracy 95", "between 0 and 1"),
+        ("compare 0.2 0.6 --plot picture.doc", ".pdf"),
+    ],
+)
+def test_bad_input_exits_with_2(line, cause):
+    outcome = psafa(line)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert cause in outcome.err
+
+
+def test_edges():
+    assert record("solve pessimistic 0 0.6 --depth 3")["omega"] == "oo"
+    assert record("solve pessimistic 1 1 --depth 3")["period"] == "2"
+    assert record("solve pessimistic 0.2 --depth 3")["omega"] is None
+    assert len(record("solve pessimistic 0.2 0.6 --depth 20000 --exact")["omega"]) > 50_000
+    assert record("solve pessimistic 0.2 0.6 --depth 3 --theta [1,1/2,1/3] --exact")["omega"] == "3082/609"
+
+
+def test_a_closed_form_in_json_can_be_read_back():
+    formula = sp.sympify(record("solve ambivalent c1 c2 --depth D")["omega"])
+    assert formula.subs({"c1": sp.Rational(1, 5), "c2": sp.Rational(3, 5), "D": 3}) == sp.Rational(791, 171)
+
+
+def test_an_unreachable_accuracy_exits_with_1():
+    outcome = psafa("depth ambivalent 0.6 0.7 --format json")
+    assert (outcome.status, json.loads(outcome.out)["best_share"]) == (1, "2/3")
+
+
+def test_compare_names_the_winner_and_draws(tmp_path):
+    rows = record(f"compare 0.2 0.6 --switch 1% --plot '{tmp_path}/m.svg'")["automata"]
+    assert (rows[0]["automaton"], rows[0]["best_depth"]) == ("Tsetlin L", "3")
+    assert "<svg" in (tmp_path / "m.svg").read_text(encoding="utf-8")
+
+
+def test_solving_loads_no_heavy_library():
+    line = "solve pessimistic 0.2 0.6 --depth 1000"
+    command = [sys.executable, "-X", "importtime", "-m", "psafa_symbolic", *line.split()]
+    run = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert "292.909967351809" in run.stdout
+    assert not [name for name in ("scipy", "numba", "matplotlib") if f" {name}\n" in run.stderr]
