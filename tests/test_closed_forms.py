@@ -102,6 +102,21 @@ def test_closed_forms_evaluate_at_huge_depths(automaton):
     assert np.allclose(sp.lambdify(D, formula, "numpy")(np.array([200, 1e9])), expected, rtol=1e-11)
 
 
+@pytest.mark.parametrize(
+    ("automaton", "penalties"),
+    [
+        (ps.optimistic(), (1, R(1, 3))),
+        (ps.fan(0.3, 0.3, "1/((d+2)*ln(d+2))"), (R(1, 3), R(1, 2))),
+        (ps.pessimistic("exp(-2)"), (R(1, 5), R(3, 5))),
+        (ps.by_depth({"up": 0.5, "down": 0.5}, {"up": 1 - 1 / d, "switch": 1 / d}), (R(1, 4), R(1, 2))),
+    ],
+)
+def test_degenerate_parameters(automaton, penalties):
+    assert automaton.cross_check(penalties, 4, digits=20).agrees
+    first = automaton.stationary(penalties, D)[0].subs(D, 4).subs(d, 1).doit()
+    assert oracle.close(first, automaton.stationary(penalties, 4)[0], 20)
+
+
 def test_a_wrong_derivation_is_caught_by_its_proof(monkeypatch):
     right = generating.Kernel._exponents
     monkeypatch.setattr(generating.Kernel, "_exponents", lambda self: (right(self)[0] + 1, right(self)[1]))

@@ -7,14 +7,17 @@ from psafa_symbolic.solve import exact, in_depth
 
 AUTOMATA = [
     ps.ambivalent(), ps.optimistic(), ps.pessimistic(), ps.fan(0.2, 0.6, "2/(d+3)", ignore=0.1),
-    ps.pessimistic("1/4"), ps.ambivalent("1/sqrt(d)"), ps.tsetlin(), ps.tsetlin_g(), ps.krinsky(),
-    ps.krylov(), ps.star(0.1, 0.2), ps.cover_hellman(), ps.pure_chance(),
+    ps.pessimistic("1/4"), ps.ambivalent("1/sqrt(d)"), ps.ambivalent("1/d^2"),
+     ps.tsetlin(), ps.tsetlin_g(), ps.krinsky(), ps.krylov(),
+    ps.star(0.1, 0.2), ps.cover_hellman(), ps.pure_chance(),
     ps.by_depth({"d+2": 1}, {"first": 0.5, "down": 0.5}),
 ]  # fmt: skip
 
 
 @pytest.mark.parametrize("automaton", AUTOMATA, ids=lambda a: a.name)
-@pytest.mark.parametrize("c", [("1/3", "1/2"), (0, 0.6), ps.switching((0.2, 0.6), 0.01)], ids=str)
+@pytest.mark.parametrize(
+    "c", [("1/3", "1/2"), (0, 0.6), ps.switching((0.2, 0.6), 0.01)], ids=["special", "zero", "switching"]
+)
 def test_every_route_agrees(automaton, c):
     check = automaton.cross_check(c, 6)
     assert check.agrees

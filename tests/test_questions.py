@@ -36,6 +36,22 @@ def test_the_spectrum(up, down, halves):
     assert automaton.threshold() == min(1, 1 / (1 + weight - (up - down)))
 
 
+@pytest.mark.parametrize(
+    ("automaton", "edge"),
+    [
+        (ps.by_depth({"up": "1/3", "down": "2/3"}, {"stay": 1 - 1 / d, "switch": 1 / d}), 0),
+        (ps.by_depth({"up": "1 - 1/sqrt(4*d^2+1)", "switch": "1/sqrt(4*d^2+1)"}, "up"), 0),
+        (ps.pessimistic("d^(-d)"), R(1, 2)),
+        (ps.pessimistic("2^(-d)"), 0),
+        (ps.ambivalent("1/(pi*d)"), sp.pi / (1 + sp.pi)),
+        (ps.pessimistic("1/(1 + d/1000)"), R(1, 1002)),
+        (ps.pessimistic("1/(d + 100000)"), R(1, 3)),
+    ],
+)
+def test_unusual_thresholds(automaton, edge):
+    assert sp.simplify(automaton.threshold() - edge) == 0
+
+
 def test_symbolic_thresholds():
     lam, a = sp.symbols("lambda a")
     assert sp.simplify(ps.pessimistic(lam / (d + a)).threshold() - 1 / (2 + lam)) == 0

@@ -44,6 +44,12 @@ class BallEvaluator(Evaluator):
             return expr.enclose(self)
         if expr.is_Float:
             return self(sp.Rational(expr))
+        if isinstance(expr, sp.Sum | sp.Product):
+            *inner, (index, first, last) = expr.limits
+            body = expr.func(expr.function, *inner) if inner else expr.function
+            indices = range(int(self(first).floor()), int(self(last).floor()) + 1)
+            terms = [self.given({index: fmpq(k)})(body) for k in indices]
+            return sum(terms, fmpq(0)) if isinstance(expr, sp.Sum) else math.prod(terms, start=fmpq(1))
         if type(expr) in _FUNCTIONS:
             return _FUNCTIONS[type(expr)](*(arb(self(argument)) for argument in expr.args))
         exact = {key: to_rational(value) for key, value in self.values.items() if isinstance(value, fmpq)}

@@ -71,7 +71,8 @@ class Span(NamedTuple):
         return bool(self.low == self.high)
 
     def inside(self, point: Point, fraction: sp.Rational) -> sp.Expr:
-        return (self.low + (self.high - self.low) * fraction).xreplace(point)
+        value = (self.low + (self.high - self.low) * fraction).xreplace(point)
+        return value if value.is_Rational else sp.Rational(value.evalf(30))
 
 
 def parameters_of(ladder: Ladder) -> list[sp.Symbol]:
@@ -107,7 +108,7 @@ def typical_parameters(ladder: Ladder) -> Point:
             for row in (ladder.inner, ladder.last)
             for c in (0, 1)
         ]
-        if all(min(row) >= 0 and sum(row) <= 1 for row in rows):
+        if all(x.is_nonnegative for row in rows for x in (*row, 1 - sp.Add(*row))):
             valid.append(point)
     if not valid:
         raise Undecided("undecided: no typical values were found for the symbols in the rules; give near=")

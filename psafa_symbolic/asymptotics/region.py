@@ -6,7 +6,7 @@ from fractions import Fraction
 import sympy as sp
 from flint import arb, ctx, fmpq
 
-from ..algebra.balls import BallEvaluator
+from ..algebra.balls import BallEvaluator, is_integer
 from ..algebra.field import Field
 from ..algebra.ratio import Element
 from ..errors import Undecided
@@ -17,6 +17,10 @@ from .scale import Bounds, Generator, Kind, Scale
 _TYPICAL_BITS = 600
 _SHIFTED_GAMMA = 30
 _INFINITY = float("inf")
+
+
+def _is_short_shift(shift: fmpq) -> bool:
+    return bool(shift.q == 1 and abs(shift) <= _SHIFTED_GAMMA)
 
 
 class Region:
@@ -32,6 +36,8 @@ class Region:
             raise Undecided("undecided: no expansion is known when the rates at each depth change with D")
         with ctx.workprec(_TYPICAL_BITS):
             value = BallEvaluator(self.point)(self.field.expr(element))
+        if isinstance(value, arb) and not value.is_finite():
+            raise Undecided("undecided: a constant of the expansion has no typical value; give numbers")
         exact = value.mid().fmpq() if isinstance(value, arb) else value
         return Fraction(int(exact.p), int(exact.q))
 
@@ -102,7 +108,7 @@ class Region:
             whole = int(element.ceil()) - 1
             return whole if abs(whole) <= _SHIFTED_GAMMA else 0
         for generator, sign, rest in self._offsets(element):
-            if rest.q == 1 and min(sign * end for end in generator.bounds) >= 0:
+            if _is_short_shift(rest) and min(sign * end for end in generator.bounds) >= 0:
                 return int(rest.p)
         return 0
 
@@ -117,13 +123,8 @@ class Region:
         return value
 
     def raised(self, base: Element, exponent: Element) -> Element:
-        whole = (
-            int(exponent.p)
-            if isinstance(exponent, fmpq) and exponent.q == 1 and abs(exponent) < 999
-            else None
-        )
-        if whole is not None:
-            return base**whole
-        shifts = [int(rest.p) for _, _, rest in self._offsets(exponent) if rest.q == 1]
+        if is_integer(exponent) and abs(exponent) < 999:
+            return base ** int(exponent.p)
+        shifts = [int(rest.p) for _, _, rest in self._offsets(exponent) if _is_short_shift(rest)]
         whole = shifts[0] if shifts else self._whole_part(exponent)
         return base**whole * self.field(safe_power(self.field.expr(base), self.field.expr(exponent - whole)))

@@ -112,7 +112,7 @@ def cross_check(design: Design, environment: Environment, depth: int, digits: in
             limits.require(
                 depth if found.has(sp.Sum) else 0, _SUMMED_DEPTH, "depth of sums", "use a smaller one"
             )
-            values = {c: found.subs(one.phases[0][0], c).subs(D, depth).doit() for c in set(penalties)}
+            values = {c: found.subs(one.phases[0][0], c).subs(D, depth) for c in set(penalties)}
             finite = {
                 c: None if t.has(sp.oo, sp.zoo) else digits_of(t, exact_digits + _GUARD)
                 for c, t in values.items()

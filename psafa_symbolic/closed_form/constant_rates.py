@@ -82,14 +82,14 @@ class _Powers:
             self.roots = [fmpq(1), behind / ahead]
             equation.assume_nonzero(ahead - behind)
         else:
-            radical = sp.sqrt(equation.expr(total**2 - 4 * ahead * behind))
+            discriminant, name = total**2 - 4 * ahead * behind, sp.Dummy()
+            trial = (total + field(name)) / (2 * ahead)
+            constant, odd, square = field.coefficients(ahead * trial**2 - total * trial + behind, name)
+            for residual in (constant + square * discriminant, odd):
+                prove(residual, "the roots solve the characteristic equation")
+            radical = sp.sqrt(equation.expr(discriminant))
             roots = [(equation.expr(total) + sign * radical) / equation.expr(2 * ahead) for sign in (1, -1)]
             self.roots = [field(root) if radical.is_Rational else self._named(root) for root in roots]
-            for root in roots:
-                residual = (
-                    equation.expr(ahead) * root**2 - equation.expr(total) * root + equation.expr(behind)
-                )
-                prove(field(sp.expand(residual)), "the roots solve the characteristic equation")
         self._ends: dict[tuple[int, sp.Expr], Element] = {}
 
     def _named(self, value: sp.Expr) -> Element:

@@ -112,7 +112,8 @@ class Kernel:
 
         # A difference multiplies the integrand by t - 1, which raises the exponent at 1.
         raised = integral(a - 1, b) if outward else integral(a, b + 1)
-        factor = parameter(near - 1 if outward else -b / (self.offset + 2 + b))
+        # Where the drift is inward, b > 0 and the offset is at least -1, so this has no pole.
+        factor = self.equation.expr(near - 1 if outward else -b / (self.offset + 2 + b))
         return Solution(integral(a, b), lambda k: factor * raised(k))
 
     def driftless_particular(self) -> Solution:

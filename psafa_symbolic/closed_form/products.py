@@ -46,7 +46,8 @@ def product_of(equation: Equation, factor: Element) -> Product | None:
     pairs = []
     for x, y in zip(starts[True], starts[False], strict=True):
         gap = y - x
-        if isinstance(gap, fmpq) and gap.q == 1 and abs(gap) <= _CANCELLED:
+        vanishes = isinstance(x, fmpq) and x.q == 1 and x <= 0
+        if isinstance(gap, fmpq) and gap.q == 1 and abs(gap) <= _CANCELLED and not vanishes:
             for k in range(abs(int(gap.p))):
                 telescoped = (x + k) / (x + k + position - 1) if gap > 0 else (y + k + position - 1) / (y + k)
                 rational *= telescoped

@@ -33,8 +33,8 @@ def solved_sojourn(equation: Equation, outward: bool | None = None) -> sp.Expr |
         found = one_sided_sojourn(equation)
     else:
         found = two_sided_sojourn(equation, outward) if Kernel.applies(equation) else None
-    if found is None:
-        return None
+    if found is None or found is sp.oo:
+        return found
     return ladder.with_neutral_state(found, lambda rate: equation.expr(equation.evaluator(rate)))
 
 

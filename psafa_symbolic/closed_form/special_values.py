@@ -1,15 +1,25 @@
 """Where a general formula is 0/0 or divides by zero, a derivation at that very value stands in for it."""
 
+import contextlib
+import random
 from collections.abc import Callable
+from itertools import product
+from typing import Any
 
 import sympy as sp
+from flint import fmpq
 
+from ..algebra.balls import BallEvaluator
 from ..chain.ladder import Ladder
 from ..special.functions import Piecewise
 from ..symbols import C, D, d
 from .equation import Equation
 
 Derivation = Callable[[Equation], sp.Expr]
+_SAMPLES = 300
+_DEPTHS = (1, 2, 3, 50)
+_PENALTIES = ("0", "1/9", "1/3", "1/2", "5/6", "1")
+_PARAMETERS = ("-1/2", "1/100", "1/7", "1/3", "1/2", "3/4", "1", "3/2", "2", "3", "20")
 
 
 def with_special_values(ladder: Ladder, derive: Derivation) -> sp.Expr:
@@ -18,6 +28,8 @@ def with_special_values(ladder: Ladder, derive: Derivation) -> sp.Expr:
     general = derive(equation)
     cases = []
     for symbol, value in failing_values(equation):
+        if not _can_occur(ladder, symbol, value):
+            continue
         try:
             special = with_special_values(ladder.replaced({symbol: value}), derive)
         except ZeroDivisionError:
@@ -26,6 +38,33 @@ def with_special_values(ladder: Ladder, derive: Derivation) -> sp.Expr:
             continue
         cases += [(expr, sp.Eq(symbol, value) & condition) for expr, condition in _cases(special)]
     return Piecewise(*cases, *_cases(general))
+
+
+def _can_occur(ladder: Ladder, symbol: sp.Symbol, value: sp.Expr) -> bool:
+    """Whether some sampled values of the other symbols make valid rules with this value.
+
+    A case that is missed leaves the general formula undefined there, never wrong.
+    """
+    rates = [*ladder.inner, *ladder.last]
+    others = sorted(sp.Tuple(value, *rates).free_symbols - {symbol, d}, key=str)
+    if ladder.listed is not None or any(rate.has(sp.Indexed) for rate in rates):
+        return True
+    draw = random.Random(0)
+    for _ in range(_SAMPLES):
+        point = {x: fmpq(draw.choice({D: _DEPTHS, C: _PENALTIES}.get(x, _PARAMETERS))) for x in others}
+        with contextlib.suppress(ZeroDivisionError):
+            point[symbol] = BallEvaluator(point)(value)
+            if 0 <= point.get(C, 0) <= 1 and _are_valid(ladder, point):
+                return True
+    return False
+
+
+def _are_valid(ladder: Ladder, point: dict[sp.Symbol, Any]) -> bool:
+    for penalty, position, row in product((0, 1), _DEPTHS, (ladder.inner, ladder.last)):
+        rates = list(map(BallEvaluator({**point, C: fmpq(penalty), d: fmpq(position)}), row))
+        if any(rate < 0 for rate in (*rates, 1 - sum(rates))):
+            return False
+    return True
 
 
 def _gives(general: sp.Expr, point: dict[sp.Symbol, sp.Expr], special: sp.Expr) -> bool:

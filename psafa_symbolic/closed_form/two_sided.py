@@ -1,9 +1,8 @@
 """Fitting the solutions of a second-order recurrence to the two ends of a branch."""
 
 import sympy as sp
-from flint import fmpq
 
-from ..symbols import D, d
+from ..symbols import C, D, d
 from .equation import Equation
 from .generating import Kernel, Solution, polynomial_solution
 
@@ -17,10 +16,19 @@ def two_sided_sojourn(equation: Equation, outward: bool | None) -> sp.Expr | Non
     formula that depends on the direction of the drift is given for both.
     """
     kernel = Kernel(equation)
-    if (isinstance(kernel.total, fmpq) and kernel.total <= 0) or len(
-        equation.field.coefficients(equation.scale, d)
-    ) > 2:
+    typical = equation.expr(kernel.total).xreplace({C: sp.S.Half})
+    if typical.is_nonpositive or len(equation.field.coefficients(equation.scale, d)) > 2:
         return None
+    try:
+        found = _fitted(kernel, outward)
+    except ZeroDivisionError:
+        return None
+    # At some parameters the two solutions are not independent.
+    return None if found.has(sp.zoo, sp.nan) else found
+
+
+def _fitted(kernel: Kernel, outward: bool | None) -> sp.Expr:
+    equation = kernel.equation
     h, drift = equation.particular, equation.expr(equation.drift)
     if h is None:
         particular = kernel.driftless_particular()
@@ -31,9 +39,8 @@ def two_sided_sojourn(equation: Equation, outward: bool | None) -> sp.Expr | Non
 
     def at_start(y: Solution) -> sp.Expr:
         """The left side of the first row, where a step down leaves the branch."""
-        return equation.expr(equation.first.down + equation.first.switch) * y.value(ONE) - first[0] * y.step(
-            ONE
-        )
+        leaving = equation.expr(equation.first.down + equation.first.switch)
+        return leaving * y.value(ONE) - first[0] * y.step(ONE)
 
     def at_end(y: Solution) -> sp.Expr:
         """The left side of the last row; if it reflects, what that adds to an inner row, up to a factor."""

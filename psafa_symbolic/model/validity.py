@@ -16,9 +16,10 @@ _SAMPLED_DEPTHS = 10**5
 
 
 def require_probability(value: sp.Expr, what: str, depth: int) -> None:
-    if value.free_symbols:
+    if value.free_symbols and not value.has(sp.zoo, sp.nan):
         return
-    if not (value.is_real and 0 <= value <= 1):
+    number = value if value.is_Rational else value.evalf(30)
+    if not (number.is_real and 0 <= number <= 1):
         shown = value if value.is_real else "undefined"
         raise InvalidInput(f"{what} is {shown} at depth {depth}; it must be between 0 and 1")
 
@@ -30,18 +31,23 @@ def require_probabilities(formula: sp.Expr, what: str, deepest: int | None) -> N
     A rational formula is checked everywhere, through its roots. Any other is checked as far as it can be
     stepped, and for None on the first 100,000 depths.
     """
-    if formula.free_symbols - {d} or formula.has(sp.Indexed) or deepest == 0:
+    if deepest == 0:
         return
-    if not formula.has(d):
-        require_probability(formula, what, 1)
-        return
-    suspects = _near_roots(formula)
+    divisors = [power.base for power in formula.atoms(sp.Pow) if power.exp.is_negative]
+    suspects: list[int] | None
+    if formula.free_symbols - {d} or formula.has(sp.Indexed):
+        # With symbols, only a division by zero can be told.
+        suspects = integers_near_roots([parts[0] for parts in map(as_polynomials, divisors) if parts])
+    else:
+        suspects = _near_roots(formula) if formula.has(d) else [1]
     if suspects is None:
         too_deep = deepest is None or deepest > limits.STEPPED_DEPTH
         suspects = _float_suspects(formula, _SAMPLED_DEPTHS if too_deep else deepest or 1)
     for depth in suspects:
         if deepest is None or depth <= deepest:
-            require_probability(formula.xreplace({d: sp.Integer(depth)}), what, depth)
+            at = {d: sp.Integer(depth)}
+            undefined = any(divisor.xreplace(at) == 0 for divisor in divisors)
+            require_probability(sp.nan if undefined else formula.xreplace(at), what, depth)
 
 
 def integers_near_roots(polynomials: list[fmpq_poly]) -> list[int]:

@@ -78,6 +78,11 @@ class Tail:
     def is_summable(self) -> bool:
         return _summable(self.shape)
 
+    @cached_property
+    def decay(self) -> sp.Expr:
+        """The geometric rate at which the shape falls."""
+        return sp.exp(_limit(sp.log(self.shape) / d))
+
     def growth(self, penalty: sp.Expr) -> Growth:
         strength, up, down = (x.xreplace({C: penalty}) for x in (self.strength, self.up, self.down))
         drift = up - down
@@ -95,7 +100,7 @@ class Tail:
         stay = 1 / self.shape.xreplace({d: D})
         if not self.is_summable:
             return Growth(_rank(1, power, -strength / drift), stay * self._reach(strength / drift))
-        decay = sp.exp(_limit(sp.log(self.shape) / d))
+        decay = self.decay
         if down != 0 and decay == down / up:
             _give_up("θ_d falls exactly as fast as the chance of walking back")
         if down != 0 and decay < down / up:
@@ -125,11 +130,20 @@ class Tail:
         return Growth(_rank(logs=1), sp.log(D))
 
     def threshold(self) -> sp.Expr:
-        """Where the tail exponent reaches 1, or, if it is 0, where the drift ends."""
-        if self.weight == sp.oo or self.is_summable:
+        """Where T stops growing, provided that from c = 0 to there a higher penalty slows its growth."""
+        if self.weight == sp.oo:
             return sp.S.Zero
-        roots = sp.solve(self.up - self.down - self.strength * self.weight, C)
-        return min([sp.S.One, *(root for root in roots if root >= 0)])
+        drift = self.up - self.down
+        margin = drift - self.strength * self.weight
+        if margin.xreplace({C: sp.S.Zero}) <= 0:
+            return sp.S.Zero
+        if self.is_summable and self.decay > (self.down / self.up).xreplace({C: sp.S.Zero}):
+            return sp.S.Zero
+        # What slows the growth is a ratio of two functions linear in c, so its slope keeps one sign.
+        above, below = (self.down, self.up) if self.is_summable else (self.strength, drift)
+        if sp.expand(above.diff(C) * below - above * below.diff(C)) <= 0:
+            return sp.S.Zero
+        return min([sp.S.One, *(root for root in sp.solve(margin, C) if root >= 0)])
 
 
 @lru_cache(maxsize=64)
@@ -139,6 +153,8 @@ def tail_of(ladder: Ladder) -> Tail:
     up, down, switch, _ = ladder.inner
     if switch.free_symbols - {C, d} or up.free_symbols - {C, d} or down.free_symbols - {C, d}:
         _give_up("the schedule holds symbols")
+    if switch.has(sp.floor, sp.ceiling, sp.Mod):
+        _give_up("the schedule is not smooth")
     strength, shape = sp.factor_terms(switch).as_independent(d, as_Add=False)
     if strength.xreplace({C: sp.S.Half}) < 0:
         strength, shape = -strength, -shape

@@ -35,7 +35,7 @@ class Continuant(Enclosed, sp.Function):
         first, last = (int(value(index).floor()) for index in self.args[:2])
         if last - first > value.effort:
             raise NotEnclosed("this recurrence is too long; call the method with a numeric depth and digits=")
-        return _recur(value, first, last, *self.args[2:])
+        return _recur(value, first, last, *self.args[2:]) if last >= first - 1 else fmpq(0)
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr | None:
         return None if symbol in self.free_symbols else sp.S.Zero

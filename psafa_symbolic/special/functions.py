@@ -6,8 +6,10 @@ Some reuse the name of the class that they extend, because SymPy's printers disp
 """
 
 import math
+import operator
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 import mpmath
@@ -17,6 +19,7 @@ from flint import arb
 from sympy.printing.precedence import PRECEDENCE
 
 from ..algebra.balls import BallEvaluator, NotEnclosed, Real, enclosed, to_mpf
+from ..algebra.field import Field
 from . import enclosures
 
 _EXACT_WITH_NUMBERS = 1_000
@@ -156,12 +159,14 @@ class hyper(Enclosed, sp.hyper):
         lengths = [-x for x in upper if is_small_count(-x, *upper, *lower, z)]
         if not lengths:
             return sp.S.One if z == 0 and not upper.has(sp.zoo) else None
-        terms = [sp.S.One]
-        for k in range(min(lengths)):
-            step = sp.Mul(*(x + k for x in upper), z) / sp.Mul(*(y + k for y in lower), k + 1)
-            terms.append(terms[-1] * step)
-        total = sp.Add(*terms)
-        return sp.expand(total) if all(x.is_Number for x in (*lower, z)) else total
+        steps = [
+            sp.Mul(*(x + k for x in upper), z) / sp.Mul(*(y + k for y in lower), k + 1)
+            for k in range(min(lengths))
+        ]
+        if all(x.is_Rational and x > 0 for x in lower) and z.is_Rational and not upper.has(sp.Float, sp.zoo):
+            field = Field()
+            return field.expr(sum(accumulate(map(field, [sp.S.One, *steps]), operator.mul)))
+        return sp.Add(*accumulate([sp.S.One, *steps], operator.mul))
 
     def enclose(self, value: BallEvaluator) -> Real:
         upper, lower = ([value(x) for x in row] for row in self.args[:2])
