@@ -96,9 +96,11 @@ class Field:
         )
         return numerator / denominator
 
-    def factors(self, element: Element) -> tuple[fmpq, list[tuple[Element, int]]]:
-        """A rational constant and irreducible factors; those of the denominator have negative powers."""
-        (upper, above), (lower, below) = (part.factor() for part in self.parts(element))
+    def factors(self, element: Element, fully: bool = True) -> tuple[fmpq, list[tuple[Element, int]]]:
+        """A rational constant and irreducible factors, or if not `fully` squarefree ones, with integer
+        coefficients. Those of the denominator have negative powers."""
+        split = fmpq_mpoly.factor if fully else fmpq_mpoly.factor_squarefree
+        (upper, above), (lower, below) = map(split, self.parts(element))
         signed = [*above, *((factor, -power) for factor, power in below)]
         return upper / lower, [(self.element(factor), int(power)) for factor, power in signed]
 
@@ -106,16 +108,10 @@ class Field:
         """As SymPy, factored where that is short enough to read. Factors known to be negative are turned."""
         if not isinstance(element, Ratio):
             return to_rational(element)
-        if max(map(len, element.parts)) > _FACTORED_TERMS:
-            numerator, denominator = element.parts
-            scale = _content(numerator) / _content(denominator)
-            factors = [(numerator / _content(numerator), 1), (denominator / _content(denominator), -1)]
-        else:
-            scale, found = self.factors(element)
-            factors = [(factor.parts[0], power) for factor, power in found]
+        scale, factors = self.factors(element, fully=max(map(len, element.parts)) <= _FACTORED_TERMS)
         pieces = []
-        for factor, power in factors:
-            negative = None if is_negative is None else is_negative(self.element(factor))
+        for part, power in factors:
+            factor, negative = part.parts[0], None if is_negative is None else is_negative(part)
             if _reads_better_negated(factor) if negative is None else negative:
                 factor, scale = -factor, scale * (-1) ** (power % 2)
             pieces.append(polynomial_expr(factor, self.atoms) ** power)
@@ -157,6 +153,8 @@ def polynomial_expr(polynomial: fmpq_mpoly, atoms: Sequence[sp.Expr]) -> sp.Expr
         factors = [atom if k == 1 else sp.Pow(atom, k, evaluate=False) for atom, k in powers]
         return _canonical(sp.Mul, [] if number == 1 else [number], factors)
 
+    # SymPy orders terms by coefficient first; a list that is nearly in order costs few of its comparisons.
+    terms.sort(key=lambda term: term[0].p)
     constants = [number for number, powers in terms if not powers]
     return _canonical(sp.Add, constants, [monomial(*term) for term in terms if term[1]])
 
@@ -165,13 +163,6 @@ def _canonical(operation: Any, numbers: list[sp.Expr], others: list[sp.Expr]) ->
     return operation._from_args((*numbers, *sorted(others, key=cmp_to_key(sp.Basic.compare))), True)
 
 
-def _content(polynomial: fmpq_mpoly) -> fmpq:
-    content = fmpq(0)
-    for coefficient in polynomial.coeffs():
-        content = content.gcd(coefficient)
-    return content
-
-
 def _reads_better_negated(polynomial: fmpq_mpoly) -> bool:
     """Prefer 1 - 2c to 2c - 1, since penalties are small."""
-    return bool(polynomial.coeffs()[-1] < 0)
+    return bool(polynomial.coefficient(len(polynomial) - 1) < 0)

@@ -1,10 +1,24 @@
 """A plain ladder's solution left unexpanded, for when its polynomials would be too large."""
 
 from itertools import pairwise
+from typing import Any, Self
 
 import sympy as sp
 
 from .transfer import Steps, Transfer, apply_all
+
+
+class _Zero:
+    """SymPy's own 0 first asks whether the other factor is finite, which is slow on a nested formula."""
+
+    def __mul__(self, other: Any) -> Self:
+        return self
+
+    def __add__(self, other: Any) -> Any:
+        return other
+
+    __rmul__ = __mul__
+    __radd__ = __add__
 
 
 class Nested:
@@ -17,13 +31,13 @@ class Nested:
     """
 
     def __init__(self, steps: Steps) -> None:
-        expr, ladder, one, zero = steps.field.expr, steps.ladder, sp.S.One, sp.S.Zero
+        expr, ladder, one, zero = steps.field.expr, steps.ladder, sp.S.One, _Zero()
         rows = [ladder.rates(steps.evaluator, k) for k in range(1, steps.depth)]
         rows.append(ladder.last_rates(steps.evaluator, steps.depth))
-        self.steps = [
-            Transfer(expr(sum(row)), -expr(row.up * deeper.down), one, zero, one, zero, expr(row.up))
-            for row, deeper in pairwise(rows)
-        ]
+        self.steps = []
+        for row, deeper in pairwise(rows):
+            coupling = zero if deeper.down == 0 else -expr(row.up * deeper.down)
+            self.steps.append(Transfer(expr(sum(row)), coupling, one, zero, one, zero, expr(row.up)))
         self.last = expr(sum(rows[-1])), one, one
 
     def sojourn(self) -> sp.Expr:

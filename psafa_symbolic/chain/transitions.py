@@ -10,6 +10,7 @@ import sympy as sp
 from flint import fmpq
 from numpy.typing import NDArray
 
+from .. import limits
 from ..algebra.evaluator import Evaluator
 from ..errors import InvalidInput, LimitExceeded
 from ..model.environment import Environment
@@ -131,7 +132,7 @@ class Chain:
         return _shares(self.actions, self.flows(masses), self.machine.actions)
 
     def expected_penalty(self, masses: Weights) -> Any:
-        return _shares(self.penalised.astype(np.int64), self.flows(masses), 2)[1]
+        return _shares(self.penalised.view(np.int8), self.flows(masses), 2)[1]
 
 
 def _shares(groups: Indices, values: Weights, count: int) -> list[Any]:
@@ -151,8 +152,11 @@ def add_by(groups: Indices, values: Weights, count: int) -> Weights:
 
 def build_chain(machine: Machine, environment: Environment, numbers: Numbers) -> Chain:
     phases = len(environment.phases)
-    by_level = {arcs.probability: None for arcs in machine.arcs}
-    levels = {formula: numbers.by_level(formula, machine) for formula in by_level}
+    limits.require(
+        machine.size * phases, limits.SPARSE_STATES, "states of a whole chain", "use a smaller depth"
+    )
+    formulas = dict.fromkeys(arcs.probability for arcs in machine.arcs)
+    levels = {formula: numbers.by_level(formula, machine) for formula in formulas}
     columns: list[tuple[Any, ...]] = []
     for phase, penalties in enumerate(environment.phases):
         responses = [
@@ -162,8 +166,14 @@ def build_chain(machine: Machine, environment: Environment, numbers: Numbers) ->
             weights = levels[arcs.probability][arcs.levels - 1] * responses[arcs.penalised][arcs.actions]
             kept = weights != 0
             kept = slice(None) if kept.all() else kept
-            sources, targets = arcs.sources[kept] * phases + phase, arcs.targets[kept] * phases
-            tags = arcs.actions[kept], np.full(len(sources), arcs.penalised), arcs.leaving[kept]
+            # Large chains are bound by memory traffic, so their indices are kept narrow.
+            sources, targets = (x[kept].astype(np.int32) * phases for x in (arcs.sources, arcs.targets))
+            sources += phase
+            tags = (
+                arcs.actions[kept].astype(np.int16),
+                np.full(len(sources), arcs.penalised),
+                arcs.leaving[kept],
+            )
             for following, change in enumerate(environment.transitions[phase]):
                 if change != 0:
                     moved = weights[kept] if change == 1 else weights[kept] * numbers.constant(change)

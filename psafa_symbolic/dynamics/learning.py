@@ -63,7 +63,9 @@ def learning_curve(
     limits.require(steps * (environment.actions + 1), _STORED_VALUES, "values to store", "use fewer steps")
     # One matrix gives the next distribution, then the action probabilities, then the penalty.
     size, actions, penalised = chain.size, environment.actions, chain.penalised
-    rows = np.concatenate([chain.targets, size + chain.actions, np.full(penalised.sum(), size + actions)])
+    rows = np.concatenate(
+        [chain.targets, size + chain.actions.astype(int), np.full(penalised.sum(), size + actions)]
+    )
     columns, weights = (np.concatenate([x, x, x[penalised]]) for x in (chain.sources, chain.weights))
     if not exact:
         from scipy.sparse import csr_array

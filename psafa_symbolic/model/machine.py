@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from .schedule import Schedule
 
-Indices = NDArray[np.int64]
+Indices = NDArray[np.signedinteger[Any]]
 Label = tuple[int, ...]
 
 

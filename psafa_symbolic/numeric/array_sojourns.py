@@ -1,13 +1,14 @@
 """The sojourn over arrays: by the closed form where its error bound is small, else by stepping."""
 
+import contextlib
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import sympy as sp
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
-from ..algebra.balls import NotEnclosed
+from ..algebra.balls import BallEvaluator, NotEnclosed
 from ..chain.ladder import Ladder
 from ..closed_form.sojourn import sojourn_at
 from ..model.rules import Rules
@@ -15,7 +16,7 @@ from ..progress import tracked
 from ..symbols import C, D, d, theta
 from .array_forms import ArrayEvaluator
 from .estimates import EPSILON, Estimate, Floats
-from .sojourn import sojourn_ball
+from .sojourn import EFFORT, sojourn_ball
 
 TOLERANCE = 2e-13
 _DEEPEST_STEPPED = 10**6
@@ -27,11 +28,12 @@ _FEW, _FEW_STEPS = 8, 4_000
 def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: Floats) -> Estimate:
     """T at each point of two flat arrays. What floats cannot settle is done in balls."""
     log, error = np.zeros_like(penalties), np.full(len(penalties), np.nan)
-    formula = sojourn_at(ladder, C, True)
+    formula, general = sojourn_at(ladder, C, True), None
     if formula is not None and formula is not sp.oo:
         try:
             found = ArrayEvaluator({C: Estimate.of(penalties), D: Estimate.of(depths)})(formula)
             log[:], error[:] = found.log, np.where((found.sign > 0) & (depths > 1), found.error, np.nan)
+            general = formula
         except NotEnclosed:
             pass
     loose = ~(error < TOLERANCE) & (depths <= _DEEPEST_STEPPED)
@@ -44,21 +46,28 @@ def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: F
         for depth in groups:
             chosen = loose if depth is None else loose & (depths == depth)
             stepped = _stepped(ladder, penalties[chosen].astype(float), depths[chosen].astype(np.int64))
-            log[chosen], error[chosen] = (
-                np.log(stepped.astype(np.longdouble)),
-                np.where(stepped < np.inf, 0, np.nan),
-            )
-    for point in tracked(
-        np.flatnonzero(~(error < TOLERANCE + 4 * EPSILON * np.abs(log))).tolist(), "Solving point by point"
-    ):
-        penalty, depth = sp.Rational(float(penalties[point])), int(depths[point])
-        with ctx.workprec(_BALL_BITS):
-            ball = sojourn_ball(rules, penalty, depth, _BALL_BITS)
-            log[point], error[point] = (
-                np.inf if ball is None else np.longdouble(arb(ball).log().str(25, radius=False)),
-                0,
-            )
+            log[chosen] = np.log(stepped.astype(np.longdouble))
+            error[chosen] = np.where(stepped < np.inf, 0, np.nan)
+    unsettled = np.flatnonzero(~(error < TOLERANCE + 4 * EPSILON * np.abs(log)))
+    for point in tracked(unsettled.tolist(), "Solving point by point"):
+        log[point], error[point] = (
+            _log_by_balls(rules, general, float(penalties[point]), int(depths[point])),
+            0,
+        )
     return Estimate.exp(log, error)
+
+
+def _log_by_balls(rules: Rules, general: sp.Expr | None, penalty: float, depth: int) -> Any:
+    """The formula for any penalty is tried first, as it saves a derivation at this one."""
+    ball = arb.nan()
+    with ctx.workprec(2 * _BALL_BITS):
+        if general is not None and depth > 1:
+            with contextlib.suppress(NotEnclosed, ZeroDivisionError):
+                point = {C: fmpq(*penalty.as_integer_ratio()), D: fmpq(depth)}
+                ball = arb(BallEvaluator(point, EFFORT)(general))
+        if not (ball > 0 and ball.rel_accuracy_bits() >= _BALL_BITS):
+            ball = sojourn_ball(rules, sp.Rational(penalty), depth, _BALL_BITS)
+        return np.inf if ball is None else np.longdouble(arb(ball).log().str(25, radius=False))
 
 
 def _stepped(ladder: Ladder, penalties: Any, depths: Any) -> Any:

@@ -32,6 +32,11 @@ def _sum(a: float, i: int, b: float, j: int) -> tuple[float, int]:
 
 
 @_kernel
+def _entry(column: int, mantissa: float, exponent: int) -> tuple[Any, Any, float]:
+    return np.int32(column), np.int32(exponent), mantissa
+
+
+@_kernel
 def stationary(size: int, position: Any, sources: Any, targets: Any, weights: Any) -> Any:
     """Subtraction-free elimination in wide floats, in the order of `position` (-1 leaves a state out).
 
@@ -45,7 +50,7 @@ def stationary(size: int, position: Any, sources: Any, targets: Any, weights: An
     work, work_exponent = np.zeros(size), np.zeros(size, np.int64)
     pivot, pivot_exponent = np.zeros(size), np.zeros(size, np.int64)
     upper_end, lower_end = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
-    upper, lower = [(0, 0.0, 0)][:0], [(0, 0.0, 0)][:0]
+    upper, lower = [_entry(0, 0.0, 0)][:0], [_entry(0, 0.0, 0)][:0]
     columns = np.empty(size, np.int64)
     for row in range(size):
         count, move = 0, head[row]
@@ -70,9 +75,9 @@ def stationary(size: int, position: Any, sources: Any, targets: Any, weights: An
                 work[removed] / pivot[removed], work_exponent[removed] - pivot_exponent[removed]
             )
             work[removed] = 0
-            lower.append((removed, share, power))
+            lower.append(_entry(removed, share, power))
             for at in range(upper_end[removed], upper_end[removed + 1]):
-                column, m, e = upper[at]
+                column, e, m = upper[at]
                 if column != row:
                     columns[count] = column
                     count += work[column] == 0
@@ -82,14 +87,14 @@ def stationary(size: int, position: Any, sources: Any, targets: Any, weights: An
             return work[:0], work_exponent[:0]
         for column in columns[:count]:
             m, e = work[column], work_exponent[column]
-            upper.append((column, m, e))
+            upper.append(_entry(column, m, e))
             pivot[row], pivot_exponent[row] = _sum(pivot[row], pivot_exponent[row], m, e)
             work[column] = 0
         upper_end[row + 1], lower_end[row + 1] = len(upper), len(lower)
     work[size - 1], work_exponent[size - 1] = 1.0, 0
     for row in range(size - 1, 0, -1):
         for at in range(lower_end[row], lower_end[row + 1]):
-            column, share, power = lower[at]
+            column, power, share = lower[at]
             m, e = _normal(work[row] * share, work_exponent[row] + power)
             work[column], work_exponent[column] = _sum(work[column], work_exponent[column], m, e)
     return work, work_exponent * _STEP

@@ -14,7 +14,7 @@ from .rounded import with_rounded_chain
 from .stepping import stepped_sojourn
 
 _SHALLOW = 200
-_EFFORT = 2_000
+EFFORT = 2_000  # terms of a series, past which stepping is likely to be quicker
 
 
 def sojourn_ball(rules: Rules, penalty: sp.Expr, depth: int, bits: int) -> Real | None:
@@ -32,10 +32,8 @@ def sojourn_ball(rules: Rules, penalty: sp.Expr, depth: int, bits: int) -> Real 
             pass  # near u = w the series diverge, and there the stepping ends early
     if ladder is not None and ladder.is_plain:
         return stepped_sojourn(ladder, penalty, depth, bits, formula is not None)
-    environment = Environment(((penalty,),))
-    return with_rounded_chain(rules.machine(1, depth), environment, bits, lambda one: [branch_sojourn(one)])[
-        0
-    ]
+    machine, environment = rules.machine(1, depth), Environment(((penalty,),))
+    return with_rounded_chain(machine, environment, bits, lambda one: [branch_sojourn(one)])[0]
 
 
 def formula_at_depth(ladder: Ladder, penalty: sp.Expr, depth: int) -> sp.Expr | None:
@@ -48,4 +46,4 @@ def formula_at_depth(ladder: Ladder, penalty: sp.Expr, depth: int) -> sp.Expr | 
 def _evaluated(formula: sp.Expr, penalty: sp.Expr, depth: int, bits: int) -> arb:
     # A penalty with a long denominator may lie that close to a removable singularity.
     closeness = min(penalty.q.bit_length(), 4 * bits) if penalty.is_Rational else 0
-    return enclosed(lambda: BallEvaluator({D: fmpq(depth)}, _EFFORT)(formula), bits, closeness)
+    return enclosed(lambda: BallEvaluator({D: fmpq(depth)}, EFFORT)(formula), bits, closeness)

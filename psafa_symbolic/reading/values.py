@@ -70,7 +70,7 @@ def read_probability(value: Any, what: str) -> sp.Expr:
     if probability.is_number:
         outside = not (probability.is_real and 0 <= probability <= 1)
     else:
-        outside = probability.is_negative or (probability - 1).is_positive
+        outside = probability.is_negative
     if outside:
         raise InvalidInput(f"{what} must be between 0 and 1, not {value}")
     return probability

@@ -1,0 +1,125 @@
+"""The pieces of work that are timed: ours, the peers', and how their answers are compared."""
+
+import random
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import peers
+import sympy as sp
+
+import psafa_symbolic as ps
+
+_PAIRS = [(a, b) for a in range(5, 95, 2) for b in range(6, 96, 2)]
+random.shuffle(_PAIRS)
+
+
+def fresh_penalties():
+    """Two penalties of two decimals, never the same pair twice."""
+    return tuple(sp.Rational(n, 100) for n in sorted(_PAIRS.pop()))
+
+
+class Row(NamedTuple):
+    """`rivals` maps names to work. With none, the row is set against `baseline` in the row before it."""
+
+    work: str
+    target: float
+    ours: Callable
+    rivals: dict
+    agree: Callable | None = None
+    draw: Callable = fresh_penalties
+    baseline: str = ""
+
+
+def same_function(ours, theirs):
+    def value(expr):
+        symbols = (s for s in expr.free_symbols if str(s) != "theta")
+        return expr.xreplace({s: sp.Rational(1, 2 + int(str(s).strip("theac_[]"))) for s in symbols})
+
+    return value(ours) == value(theirs)
+
+
+def symbolic(name):
+    make, row = getattr(ps, name), partial(Row, draw=lambda: (sp.Dummy("c_1"), sp.Dummy("c_2")))
+    rivals = {
+        "DomainMatrix": lambda _: peers.domain_matrix(name, 100, False),
+        "Storm": lambda _: peers.storm(name, None, 100),
+    }
+    yield row("symbolic c, D = 100", 100, lambda c: make().omega(c, 100), rivals, same_function)
+    yield row("symbolic c, D = 1000", 4, lambda c: make().omega(c, 1000), {}, baseline="peer")
+    rivals = {"DomainMatrix": lambda _: peers.domain_matrix(name, 14, True)}
+    yield row("symbolic c and θ, D = 14", 20, lambda c: make(ps.theta).omega(c, 14), rivals, same_function)
+    yield row("symbolic c and θ, D = 40", 0, lambda c: make(ps.theta).omega(c, 40), {}, baseline="peer")
+
+
+def _process(*arguments):
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+
+
+def numeric(name):
+    make = getattr(ps, name)
+    yield Row(
+        "exact, D = 10^4",
+        50,
+        lambda c: make().omega(c, 10**4),
+        {
+            "python-flint loop": lambda c: peers.flint_loop(name, c, 10**4),
+            "Storm": lambda c: [peers.storm(name, x, 10**4) for x in c],
+        },
+        lambda ours, theirs: (ours.p, ours.q) == (theirs.p, theirs.q),
+    )
+    yield Row(
+        "50 digits, D = 10^5",
+        100,
+        lambda c: make().omega(c, 10**5, 50),
+        {"mpmath loop": lambda c: peers.mpmath_loop(name, c, 10**5, 50)},
+        lambda ours, theirs: abs(ours / sp.Float(theirs, 60) - 1) < 1e-48,
+    )
+    yield Row("50 digits, D = 10^18", 1 / 3, lambda c: make().omega(c, 10**18, 50), {}, baseline="ours")
+    yield Row(
+        "float64, 1000 penalties, D = 10^4",
+        20,
+        lambda c: ps.sweep(make(), "sojourn", c, 10**4),
+        {"solve_banded": lambda c: peers.banded(name, c, 10**4)},
+        partial(np.allclose, rtol=1e-6),
+        lambda: np.random.default_rng().uniform(0.01, 0.99, 1000),
+    )
+    yield Row(
+        "`psafa solve`, whole process",
+        1 / 4,
+        lambda c: _process("-m", "psafa_symbolic", "solve", name, *c, "--depth", 1000),
+        {"`import sympy`": lambda _: _process("-c", "import sympy")},
+    )
+
+
+def chains(name):
+    automaton, steps, runs, depth = getattr(ps, name)(), 250_000, 128, 10**5
+
+    def stationary_chain():
+        c = fresh_penalties()
+        return c, automaton.to_scipy(c, 50)
+
+    yield Row(
+        "3.2e7 simulated steps, D = 50",
+        2,
+        lambda given: automaton.simulate(given[0], 50, steps, runs, burn_in=0),
+        {
+            "QuantEcon": lambda given: peers.quantecon_paths(given[1].toarray(), steps, runs),
+            "QuantEcon, sparse": lambda given: peers.quantecon_paths(given[1], steps, runs),
+        },
+        draw=stationary_chain,
+    )
+
+    yield Row(
+        "switching, floats, D = 10^5",
+        2,
+        lambda c: ps.sweep(automaton, "expected_penalty", ps.switching(c, 0.01), depth),
+        {"spsolve": lambda c: peers.sparse_switching(name, c, 0.01, depth)},
+        partial(np.allclose, rtol=1e-4),
+    )
+
+
+GROUPS = {"symbolic": symbolic, "numeric": numeric, "chains": chains}

@@ -1,0 +1,34 @@
+"""Timing one call."""
+
+import sys
+import time
+
+from sympy.core.cache import clear_cache
+
+
+def forget():
+    """Empty every cache, so that the next call reads the rules and derives its formulas again."""
+    clear_cache()
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("psafa_symbolic") else ():
+            if hasattr(value, "cache_clear"):
+                value.cache_clear()
+
+
+def seconds(work, *inputs):
+    start = time.perf_counter()
+    result = work(*inputs)
+    return time.perf_counter() - start, result
+
+
+def duration(taken):
+    return f"{taken * 1e3:.3g} ms" if taken < 0.9995 else f"{taken:.3g} s"
+
+
+def first_call(work, *inputs):
+    forget()
+    return seconds(work, *inputs)[0]
+
+
+def times(ratio):
+    return f"{float(f'{ratio:.3g}'):g}x"
