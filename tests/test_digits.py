@@ -116,7 +116,7 @@ def test_sweeps_reach_twelve_digits(automaton):
         )
 
 
-@pytest.mark.parametrize("automaton", PAPER, ids=lambda a: a.name)
+@pytest.mark.parametrize("automaton", [*PAPER, OTHERS[0]], ids=lambda a: a.name)
 @pytest.mark.parametrize("depth", [10**6, 10**9, 10**100])
 def test_deep_sweeps(automaton, depth):
     penalties = np.array([1 / 3 + 1e-9, 0.4999, *np.random.default_rng(1).random(12)])
@@ -128,6 +128,12 @@ def test_a_long_sweep_with_no_closed_form():
     automaton = ps.fan(0.5, 0.25, "1/d^2")
     expected = float(automaton.sojourn(R(0.3), 10**6, 17))
     assert ps.sweep(automaton, "sojourn", 0.3, 10**6) == pytest.approx(expected, rel=1e-12)
+
+
+def test_a_dense_grid_equals_its_rows():
+    penalties, depths = np.linspace(0.01, 1, 100), np.arange(1, 1001)
+    grid = ps.sweep(PAPER[2], "sojourn", penalties[:, None], depths)
+    assert grid[::9] == pytest.approx(ps.sweep(PAPER[2], "sojourn", penalties[::9, None], depths), rel=1e-12)
 
 
 def test_a_sweep_through_zero():

@@ -158,6 +158,13 @@ def test_limits_name_the_way_round(ask, remedy):
         ask()
 
 
+def test_positive_symbols_at_a_high_degree():
+    c = sp.symbols("u v", positive=True)
+    point = dict(zip(c, C, strict=True))
+    assert P.expected_penalty(c, 150).xreplace(point) == P.expected_penalty(C, 150)
+    assert P.stationary(c, 40)[7].xreplace(point) == P.stationary(C, 40)[7]
+
+
 def test_users_own_symbols_come_back():
     c1, depth, position = sp.Symbol("c1", real=True), sp.Symbol("D"), sp.Symbol("d", real=True)
     automaton = ps.ambivalent(1 / (position + 1))

@@ -5,7 +5,6 @@ SymPy expressions go in and come out at the edges; the work in between is FLINT'
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cmp_to_key
 from typing import Any
 
 import sympy as sp
@@ -14,6 +13,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from .evaluator import Evaluator
 from .long_numbers import to_rational
 from .ratio import Element, Ratio, coprime_quotient, quotient
+from .verbatim import in_order
 
 _FACTORED_TERMS = 60
 
@@ -151,16 +151,12 @@ def polynomial_expr(polynomial: fmpq_mpoly, atoms: Sequence[sp.Expr]) -> sp.Expr
     # Monomials in plain symbols cannot combine, so SymPy's costly search for ways to do so is skipped.
     def monomial(number: sp.Expr, powers: list[tuple[sp.Expr, int]]) -> sp.Expr:
         factors = [atom if k == 1 else sp.Pow(atom, k, evaluate=False) for atom, k in powers]
-        return _canonical(sp.Mul, [] if number == 1 else [number], factors)
+        return in_order(sp.Mul, [] if number == 1 else [number], factors)
 
     # SymPy orders terms by coefficient first; a list that is nearly in order costs few of its comparisons.
     terms.sort(key=lambda term: term[0].p)
     constants = [number for number, powers in terms if not powers]
-    return _canonical(sp.Add, constants, [monomial(*term) for term in terms if term[1]])
-
-
-def _canonical(operation: Any, numbers: list[sp.Expr], others: list[sp.Expr]) -> sp.Expr:
-    return operation._from_args((*numbers, *sorted(others, key=cmp_to_key(sp.Basic.compare))), True)
+    return in_order(sp.Add, constants, [monomial(*term) for term in terms if term[1]])
 
 
 def _reads_better_negated(polynomial: fmpq_mpoly) -> bool:

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import sympy as sp
 
+from ..algebra.verbatim import Verbatim
 from .transfer import Steps, Transfer, apply_all
 
 
@@ -42,7 +43,7 @@ class Nested:
 
     def sojourn(self) -> sp.Expr:
         determinant, _, numerator = apply_all(self.steps, self.last)
-        return numerator / determinant
+        return (Verbatim(numerator) / determinant).expr
 
     def distribution(self) -> list[sp.Expr]:
         """The share of each depth in a stay. These are the terms that add up to N_1."""
@@ -51,4 +52,4 @@ class Nested:
             weights.append(passed * apply_all(self.steps[at:], self.last)[0])
             passed *= step.nn
         total = apply_all(self.steps, self.last)[2]
-        return [weight / total for weight in (*weights, passed)]
+        return [(Verbatim(weight) / total).expr for weight in (*weights, passed)]

@@ -54,7 +54,7 @@ def penalties(r: int) -> tuple[sp.Symbol, ...]:
     """The symbols c_1, ..., c_r."""
     count = read_count(r, "the number of actions")
     limits.require(count, limits.ACTIONS, "actions", "group the actions that share a penalty")
-    return tuple(sp.Symbol(f"c_{i}", nonnegative=True) for i in range(1, count + 1))
+    return tuple(sp.Symbol(f"c_{i}") for i in range(1, count + 1))
 
 
 def switching(c: Any, delta: Any) -> Environment:

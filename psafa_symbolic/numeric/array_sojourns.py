@@ -23,25 +23,32 @@ _DEEPEST_STEPPED = 10**6
 _BALL_BITS = 72
 # So little work is quicker in balls than loading the compiled loop.
 _FEW, _FEW_STEPS = 8, 4_000
+_MANY, _STEPS_A_POINT = 50_000, 100
 
 
 def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: Floats) -> Estimate:
     """T at each point of two flat arrays. What floats cannot settle is done in balls."""
     log, error = np.zeros_like(penalties), np.full(len(penalties), np.nan)
-    formula, general = sojourn_at(ladder, C, True), None
-    if formula is not None and formula is not sp.oo:
+    formula = sojourn_at(ladder, C, True)
+    can_step, varies = ladder.is_plain and ladder.entry == "first", any(rate.has(d) for rate in ladder.inner)
+    # One pass down the depths serves them all, so a large, dense grid is quicker stepped.
+    dense = len(depths) > _MANY and len(np.unique(penalties)) * depths.max() < _STEPS_A_POINT * len(depths)
+    if (
+        formula is not None
+        and formula is not sp.oo
+        and not (can_step and varies and dense and not ladder.depends_on_depth)
+    ):
         try:
             found = ArrayEvaluator({C: Estimate.of(penalties), D: Estimate.of(depths)})(formula)
             log[:], error[:] = found.log, np.where((found.sign > 0) & (depths > 1), found.error, np.nan)
-            general = formula
         except NotEnclosed:
             pass
     loose = ~(error < TOLERANCE) & (depths <= _DEEPEST_STEPPED)
     # With constant rates T is a D-th power, which magnifies each rounding of a rate D times.
-    if not any(rate.has(d) for rate in ladder.inner):
+    if not varies:
         loose &= depths <= 200
     heavy = loose.sum() > _FEW or (formula is None and depths[loose].sum() > _FEW_STEPS)
-    if heavy and ladder.is_plain and ladder.entry == "first":
+    if heavy and can_step:
         groups = np.unique(depths[loose]) if ladder.depends_on_depth else [None]
         for depth in groups:
             chosen = loose if depth is None else loose & (depths == depth)
@@ -51,22 +58,24 @@ def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: F
     unsettled = np.flatnonzero(~(error < TOLERANCE + 4 * EPSILON * np.abs(log)))
     for point in tracked(unsettled.tolist(), "Solving point by point"):
         log[point], error[point] = (
-            _log_by_balls(rules, general, float(penalties[point]), int(depths[point])),
+            _log_by_balls(rules, ladder, float(penalties[point]), int(depths[point])),
             0,
         )
     return Estimate.exp(log, error)
 
 
-def _log_by_balls(rules: Rules, general: sp.Expr | None, penalty: float, depth: int) -> Any:
+def _log_by_balls(rules: Rules, ladder: Ladder, penalty: float, depth: int) -> Any:
     """The formula for any penalty is tried first, as it saves a derivation at this one."""
-    ball = arb.nan()
+    ball, exact, general = arb.nan(), sp.Rational(penalty), sojourn_at(ladder, C)
+    if isinstance(general, sp.Piecewise):
+        general = next(case for case, condition in general.args if condition.xreplace({C: exact, D: depth}))
     with ctx.workprec(2 * _BALL_BITS):
-        if general is not None and depth > 1:
+        if general not in (None, sp.oo) and depth > 1:
             with contextlib.suppress(NotEnclosed, ZeroDivisionError):
                 point = {C: fmpq(*penalty.as_integer_ratio()), D: fmpq(depth)}
                 ball = arb(BallEvaluator(point, EFFORT)(general))
         if not (ball > 0 and ball.rel_accuracy_bits() >= _BALL_BITS):
-            ball = sojourn_ball(rules, sp.Rational(penalty), depth, _BALL_BITS)
+            ball = sojourn_ball(rules, exact, depth, _BALL_BITS)
         return np.inf if ball is None else np.longdouble(arb(ball).log().str(25, radius=False))
 
 

@@ -53,7 +53,7 @@ def publish(folder: Path, pdf: bool, report: Callable[[str], None]) -> Iterator[
             for file in (*pictures, *written):
                 (folder / file).parent.mkdir(exist_ok=True)
                 os.replace(staging / file, folder / file)
-        report(f"      {chapter.checks} checks passed" if chapter.checks else "      every verdict computed")
+        report(f"      checks passed: {chapter.checks}" if chapter.checks else "      every verdict computed")
         yield from (folder / file for file in written)
     if pdf and compiler is None:
         raise PsafaError(_NO_TEX)

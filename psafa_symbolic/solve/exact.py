@@ -1,5 +1,6 @@
 """Exact results at a whole depth."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,6 +10,7 @@ from flint import fmpq
 from .. import limits
 from ..algebra.field import Field
 from ..algebra.ratio import Element
+from ..algebra.verbatim import Verbatim
 from ..chain.elimination import stationary_distribution, stationary_masses
 from ..chain.ladder import ladder_of
 from ..errors import LimitExceeded
@@ -34,7 +36,7 @@ def exact_values(quantity: Quantity, design: Design, environment: Environment, d
     penalties = quantity.penalties_needed(environment.phases[0])
     sojourns = _sojourns(rules, field, penalties, depth, quantity is SOJOURN)
     if not _multiplies_out(field, list(sojourns.values()), quantity):
-        sojourns = {c: None if t is None else _as_expr(field, t) for c, t in sojourns.items()}
+        sojourns = {c: None if t is None else Verbatim(_as_expr(field, t)) for c, t in sojourns.items()}
         if quantity in (PROBABILITIES, PENALTY) and len(sojourns) <= FEW_ACTIONS:
             sojourns = _times_all_denominators(sojourns)
         return as_exprs(field, quantity.from_sojourns([sojourns[c] for c in penalties], penalties))
@@ -73,9 +75,10 @@ def _times_all_denominators(sojourns: dict[sp.Expr, Any]) -> dict[sp.Expr, Any]:
     """The same proportions with no pole, so that putting c = 0 into a share gives 1 and not ∞/∞."""
     if None in sojourns.values():
         return sojourns
-    parts = {penalty: sp.fraction(sojourn) for penalty, sojourn in sojourns.items()}
+    parts = {penalty: sp.fraction(sojourn.expr) for penalty, sojourn in sojourns.items()}
     return {
-        own: sp.Mul(*(above if c == own else below for c, (above, below) in parts.items())) for own in parts
+        own: math.prod(Verbatim(above if c == own else below) for c, (above, below) in parts.items())
+        for own in parts
     }
 
 
@@ -97,7 +100,7 @@ def _multiplies_out(field: Field, sojourns: list[Any], quantity: Quantity) -> bo
 def _as_expr(field: Field, value: Element | sp.Expr | int | None) -> sp.Expr:
     if value is None:
         return sp.oo
-    return sp.sympify(value) if isinstance(value, sp.Expr | int) else field.expr(value)
+    return Verbatim(value).expr if isinstance(value, Verbatim | sp.Expr | int) else field.expr(value)
 
 
 def as_exprs(field: Field, values: Iterable[Any]) -> list[sp.Expr]:
@@ -133,4 +136,6 @@ def exact_stationary(design: Design, environment: Environment, depth: int) -> li
             field, spread_over_states([field(p) for p in shares], [branches[c] for c in penalties], depth)
         )
     branches = {c: as_exprs(field, branch) for c, branch in branches.items()}
-    return spread_over_states(shares, [branches[c] for c in penalties], depth)
+    return as_exprs(
+        field, spread_over_states(list(map(Verbatim, shares)), [branches[c] for c in penalties], depth)
+    )
