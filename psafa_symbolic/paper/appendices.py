@@ -42,7 +42,7 @@ OUTLINES = (
         pessimistic,
         "goes one shallower, which at depth 1 is a switch",
         "(31) to (33)",
-        {"entries": "34", "balance": "35", "solution": "36", "ratio": "36"},
+        {"entries": "34", "balance": "35", "solution": "36"},
         {},
     ),
 )

@@ -117,7 +117,7 @@ def solution(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> None:
         $p_i=\xi\,T(c_i)$, so $\xi$ drops out of the ratio for two actions $u$ and $v$:"""
     )
     chapter.show(
-        r"\Omega_D", Math(r"\frac{p_u}{p_v} = \frac{T(c_u)}{T(c_v)}", "T(c_u)/T(c_v)"), tag=tags["ratio"]
+        r"\Omega_D", Math(r"\frac{p_u}{p_v} = \frac{T(c_u)}{T(c_v)}", "T(c_u)/T(c_v)"), tag=tags.get("ratio")
     )
 
 

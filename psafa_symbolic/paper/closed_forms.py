@@ -107,7 +107,8 @@ def closed_sojourn(chapter: Chapter, branch: Branch) -> None:
     chapter.show(SOJOURN, general_case(formula))
     special = [(value, when) for value, when in formula.args[:-1] if value is not sp.oo]
     if special:
-        chapter.say("Where this formula is singular, the same methods applied at that value give")
+        harmonic = ", with $H_D$ for the harmonic number," if formula.has(sp.harmonic) else ""
+        chapter.say(f"Where this formula is singular, the same methods applied at that value give{harmonic}")
         chapter.blocks.append(Cases(Math("T", "T"), tuple(special)))
     chapter.check(
         NUMERICAL,

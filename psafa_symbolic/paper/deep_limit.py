@@ -39,17 +39,20 @@ def error_keeps_to_remainder(
 
 def expansions(chapter: Chapter, automaton: Automaton, tags: Mapping[tuple[str, str], str]) -> None:
     chapter.section("Large depth")
-    chapter.say(
-        r"""Stirling's series expands a ratio of gamma functions, Darboux's method a terminating
-        hypergeometric series, and Perron's formula its confluent limit. As $D\to\infty$, with $\gamma$ for
-        Euler's constant,"""
-    )
     sojourns, odds = automaton.regimes(3, of="sojourn"), automaton.regimes(1)
+    method = (
+        "Darboux's method expands the terminating series, and Perron's formula its confluent limit."
+        if automaton.sojourn(sojourns.penalties[0], D).has(sp.hyper)
+        else "Stirling's series expands the ratio of gamma functions."
+    )
+    euler = r" with $\gamma$ for Euler's constant," if sojourns.as_expr().has(sp.EulerGamma) else ""
+    chapter.say(rf"{method} As $D\to\infty$,{euler}")
     for row in sojourns:
         chapter.blocks += row.blocks()
+    sums = " Where the remainder is a sum, which of its parts is larger depends on the penalties."
     chapter.say(
-        r"""Dividing one of these by another gives $\Omega_D$ for $c_u<c_v$. Where the remainder is a sum,
-        which of its parts is larger depends on the penalties."""
+        r"Dividing one sojourn by another gives $\Omega_D$ for $c_u<c_v$.@",
+        sums if any(row.remainder.is_Add for row in odds) else "",
     )
     tagged = {odds.at(*point): tag for point, tag in tags.items()}
     for row in odds:

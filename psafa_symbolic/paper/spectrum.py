@@ -75,8 +75,7 @@ def _threshold(chapter: Chapter) -> None:
         r"""Taking a share $\rho$ of the penalties as rewards puts $(1-\rho)c$ in the place of $c$. To be
         $\varepsilon$-optimal in every environment, an automaton must therefore ignore at least"""
     )
-    share = sp.factor(1 - root)
-    chapter.show(ignored, share)
+    chapter.show(ignored, (1 / root - 1) * root)
     named = [make() for make in PSAFA.values()]
     rows = tuple((a.name, a.threshold(), a.share_to_ignore()) for a in named)
     chapter.blocks.append(

@@ -1,0 +1,89 @@
+"""The appendices and the audit."""
+
+import json
+from pathlib import Path
+
+import pytest
+from command import psafa
+from tex import compile_tex, needs_tex
+
+import psafa_symbolic as ps
+from psafa_symbolic.paper import appendices, closed_forms, publish
+from psafa_symbolic.paper.audit import findings
+from psafa_symbolic.paper.chapter import Chapter
+
+DERIVATIONS = Path(__file__).parents[1] / "derivations"
+
+
+@pytest.mark.parametrize("name", publish.CHAPTERS)
+def test_the_committed_derivations_are_current(name):
+    for file, text in publish.sources(publish.CHAPTERS[name]()).items():
+        assert (DERIVATIONS / file).read_text(encoding="utf-8") == text, "run: python run.py reproduce --pdf"
+
+
+@needs_tex
+@pytest.mark.parametrize("source", sorted(DERIVATIONS.glob("*.tex")), ids=lambda path: path.name)
+def test_the_derivations_compile_with_no_overfull_line(source, tmp_path):
+    (tmp_path / "figures").symlink_to(DERIVATIONS / "figures")
+    compile_tex(source.read_text(encoding="utf-8"), tmp_path)
+
+
+def test_the_audit(capsys):
+    claims = json.loads(psafa("audit --format json").out)["claims"]
+    verdicts = {claim["topic"]: claim["verdict"] for claim in claims}
+    exceptions = {topic: verdict for topic, verdict in verdicts.items() if verdict != "holds"}
+    assert exceptions == {
+        "A positive diagonal": "fails",
+        "A constant schedule": "fails",
+        "Ambivalent threshold": "holds except on the boundary",
+        "Pessimistic threshold": "holds except on the boundary",
+        "Novelty": "fails",
+        "Adaptivity": "fails",
+    }
+    for finding in findings():
+        exec(finding.code, {"ps": ps})
+        assert capsys.readouterr().out.strip()
+
+
+def test_a_wrong_step_stops_reproduce(monkeypatch, tmp_path):
+    right = closed_forms.drift_and_shift
+    monkeypatch.setattr(
+        closed_forms, "drift_and_shift", lambda branch: (right(branch)[0], right(branch)[1] + 1)
+    )
+    monkeypatch.setattr(publish, "CHAPTERS", {"B": lambda: appendices.appendix(appendices.OUTLINES[1])})
+    outcome = psafa("reproduce --out", tmp_path)
+    assert outcome.status == 1
+    assert "this check failed" in outcome.err
+    assert not list(tmp_path.iterdir())
+
+
+def short_chapter(draw=None):
+    chapter = Chapter("short", "Short")
+    chapter.figure("line", draw or (lambda ax: ax.plot([0, 1])), "A line.")
+    return chapter
+
+
+def test_reproduce_leaves_other_files_and_names_a_missing_tex(monkeypatch, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    monkeypatch.setattr(publish, "CHAPTERS", {"Short": short_chapter})
+    monkeypatch.setenv("PATH", "")
+    outcome = psafa("reproduce --pdf --out", tmp_path)
+    assert outcome.status == 1
+    assert "pdflatex" in outcome.err
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "figures",
+        "notes.txt",
+        "short.md",
+        "short.tex",
+    ]
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_an_interruption_leaves_no_half_written_file(monkeypatch, tmp_path):
+    def interrupt(ax):
+        raise KeyboardInterrupt
+
+    (tmp_path / "short.tex").write_text("earlier")
+    monkeypatch.setattr(publish, "CHAPTERS", {"Short": lambda: short_chapter(interrupt)})
+    assert psafa("reproduce --out", tmp_path).status != 0
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("short.tex", "earlier")]
