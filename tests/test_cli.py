@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -107,6 +108,7 @@ def test_compare_names_the_winner_and_draws(tmp_path):
 def test_solving_loads_no_heavy_library():
     line = "solve pessimistic 0.2 0.6 --depth 1000"
     command = [sys.executable, "-X", "importtime", "-m", "psafa_symbolic", *line.split()]
-    run = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
-    assert "292.909967351809" in run.stdout
+    legacy = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    run = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, env=legacy)
+    assert "Ω_D = 292.909967351809" in run.stdout
     assert not [name for name in ("scipy", "numba", "matplotlib") if f" {name}\n" in run.stderr]

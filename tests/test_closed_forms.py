@@ -117,6 +117,14 @@ def test_degenerate_parameters(automaton, penalties):
     assert oracle.close(first, automaton.stationary(penalties, 4)[0], 20)
 
 
+@pytest.mark.parametrize("make", [ps.ambivalent, ps.pessimistic, ps.krylov])
+@pytest.mark.parametrize("penalty", [R(1, 5), R(1, 3), R(1, 2), 1], ids=str)
+def test_derivatives_hold_at_special_penalties(make, penalty):
+    slope, expected = make().omega((c, 0.6), D).diff(c), make().omega((c, 0.6), 4).diff(c).subs(c, penalty)
+    for value in (slope.subs(c, penalty).subs(D, 4), slope.subs(D, 4).subs(c, penalty)):
+        assert oracle.close(value.doit(), expected, 20)
+
+
 def test_a_wrong_derivation_is_caught_by_its_proof(monkeypatch):
     right = generating.Kernel._exponents
     monkeypatch.setattr(generating.Kernel, "_exponents", lambda self: (right(self)[0] + 1, right(self)[1]))

@@ -23,7 +23,8 @@ from typeset_samples import (
 )
 
 from psafa_symbolic.errors import InvalidInput, LimitExceeded
-from psafa_symbolic.special.functions import Piecewise, harmonic
+from psafa_symbolic.special.cases import Piecewise
+from psafa_symbolic.special.functions import harmonic
 from psafa_symbolic.symbols import C, D, d, theta
 from psafa_symbolic.typeset.blocks import (
     OMEGA,

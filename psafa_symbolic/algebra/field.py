@@ -96,6 +96,13 @@ class Field:
         )
         return numerator / denominator
 
+    def renamed(self, element: Ratio, old: sp.Expr, new: sp.Expr) -> Element:
+        """`element` with one atom in the place of another. It must not hold the new one already."""
+        replacement = self.atom(new).parts[0]
+        values = list(self.context.gens())
+        values[self._positions[old]] = replacement
+        return coprime_quotient(self, *(part.compose(*values) for part in element.parts))
+
     def factors(self, element: Element, fully: bool = True) -> tuple[fmpq, list[tuple[Element, int]]]:
         """A rational constant and irreducible factors, or if not `fully` squarefree ones, with integer
         coefficients. Those of the denominator have negative powers."""

@@ -67,10 +67,8 @@ class Automaton(Equilibrium, LimitsInDepth, Displayable):
         """
         environment, whole = self._read(c, depth)
         require_numbers(self.design, environment)
-        length, count = (
-            read_count(steps, "steps"),
-            read_count(runs, "runs (a standard error needs two)", least=2),
-        )
+        length = read_count(steps, "steps")
+        count = read_count(runs, "runs (a standard error needs two)", least=2)
         warm_up = length // 10 if burn_in is None else read_count(burn_in, "burn_in", least=0)
         return simulate(
             self.design.machine(environment.actions, whole), environment, length, count, warm_up, rng

@@ -118,10 +118,8 @@ def krylov() -> Automaton:
 def star(reward_slip: Any = 0, penalty_slip: Any = 0) -> Automaton:
     """STAR: branches meet in a neutral state. A reward goes one deeper and a penalty one shallower, but each
     acts as the other with its probability of a slip."""
-    on_reward, on_penalty = (
-        read_probability(reward_slip, "reward_slip"),
-        read_probability(penalty_slip, "penalty_slip"),
-    )
+    on_reward = read_probability(reward_slip, "reward_slip")
+    on_penalty = read_probability(penalty_slip, "penalty_slip")
     reward, penalty = {"up": 1 - on_reward, "down": on_reward}, {"up": on_penalty, "down": 1 - on_penalty}
     return by_depth(reward, penalty, entry="neutral", name="STAR")
 

@@ -1,5 +1,6 @@
 """The commands. Results go to standard output, progress and errors to standard error."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -204,6 +205,8 @@ def audit(form: o.Output = Format.text) -> None:
 
 def main() -> None:
     """Exits with 2 for bad input, and 1 for a failed check or a question with no answer."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not take Ω
     try:
         with unlimited_digits():
             app()

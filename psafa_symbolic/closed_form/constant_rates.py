@@ -1,7 +1,5 @@
 """Branches whose rates do not depend on the depth: sums of powers of the characteristic roots."""
 
-from collections.abc import Callable
-
 import sympy as sp
 from flint import fmpq
 
@@ -9,8 +7,6 @@ from ..algebra.linear import solve_linear
 from ..algebra.ratio import Element
 from ..symbols import D, d
 from .equation import Equation, prove
-
-Shifted = Callable[[int], Element]
 
 
 def constant_sojourn(equation: Equation) -> sp.Expr | None:

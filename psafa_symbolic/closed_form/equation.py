@@ -1,6 +1,6 @@
 """The difference equation of a branch, in a field where identities can be decided."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 import sympy as sp
@@ -12,8 +12,6 @@ from ..algebra.ratio import Element, Ratio
 from ..chain.ladder import Ladder, Rates
 from ..errors import CheckFailed
 from ..symbols import D, d
-
-Sign = Callable[[sp.Expr], int]
 
 
 def prove(residual: Element, claim: str) -> None:

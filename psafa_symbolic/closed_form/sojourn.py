@@ -5,7 +5,7 @@ from functools import lru_cache
 import sympy as sp
 
 from ..chain.ladder import Ladder
-from ..special.functions import Piecewise
+from ..special.cases import Piecewise
 from ..symbols import C, D
 from .constant_rates import constant_sojourn
 from .equation import Equation

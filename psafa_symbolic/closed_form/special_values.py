@@ -11,7 +11,7 @@ from flint import fmpq
 
 from ..algebra.balls import BallEvaluator
 from ..chain.ladder import Ladder
-from ..special.functions import Piecewise
+from ..special.cases import Piecewise
 from ..symbols import C, D, d
 from .equation import Equation
 

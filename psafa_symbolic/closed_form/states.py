@@ -6,7 +6,7 @@ import sympy as sp
 
 from ..chain.ladder import Ladder
 from ..errors import NoClosedForm
-from ..special.functions import Piecewise
+from ..special.cases import Piecewise
 from ..symbols import C, D, d
 from .constant_rates import constant_visits
 from .equation import Equation

@@ -36,14 +36,8 @@ class LearningCurve(Displayable):
         names = [*(f"p_{{{i + 1}}}(n)" for i in range(actions)), "M(n)"]
         header = (Math("n", "n"), *(Math(name, name.replace("{", "").replace("}", "")) for name in names))
         values = [(n, *self.action_probabilities[n], self.expected_penalty[n]) for n in steps]
-        return [
-            Table(
-                header,
-                tuple(
-                    tuple(sp.Float(x, 6) if isinstance(x, float) else sp.S(x) for x in row) for row in values
-                ),
-            )
-        ]
+        rows = (tuple(sp.Float(x, 6) if isinstance(x, float) else sp.S(x) for x in row) for row in values)
+        return [Table(header, tuple(rows))]
 
 
 def learning_curve(

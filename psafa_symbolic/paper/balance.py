@@ -50,11 +50,9 @@ def transitions(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> No
         chapter.show(f"P_{{(i,d),({target})}}", rate, tag=tags["entries"] if target == shown[-1][0] else None)
     down = " At $d=1$ the step down is a switch too." if branch.down != 0 else ""
     chapter.say(f"At $d=D$ the step up is a stay.{down} With two actions and $D=2$,")
-    chapter.show("P", branch.automaton.transition_matrix(penalties(2), 2).applyfunc(_tidy(branch)))
-    matrix, columns = (
-        branch.automaton.transition_matrix((c, c), 5),
-        {"i,d+1": 3, "i,d": 2, "i,d-1": 1, "i+1,1": 5},
-    )
+    chapter.show("P", branch.automaton.transition_matrix(penalties(2), 2))
+    matrix = branch.automaton.transition_matrix((c, c), 5)
+    columns = {"i,d+1": 3, "i,d": 2, "i,d-1": 1, "i+1,1": 5}
     chapter.check(
         EXACT,
         [
@@ -65,10 +63,6 @@ def transitions(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> No
         r"""at $D=5$, with $c$ and every $\theta_d$ symbolic, these are the entries of the full matrix, its
         rows sum to 1, and the chain is irreducible and aperiodic.""",
     )
-
-
-def _tidy(branch: Branch) -> object:
-    return lambda entry: branch.equation.expr(branch.equation.field(entry))
 
 
 def balance(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> None:

@@ -33,14 +33,8 @@ class BestDepth(Displayable):
         value = sp.Float(self.expected_penalty, 6)
         if self.depth is None:
             return [say("Deeper is better as far as depth @, where $M$ = @.", str(self.searched), value)]
-        return [
-            say(
-                "The best depth is @, where $M$ = @ (searched to @).",
-                str(self.depth),
-                value,
-                str(self.searched),
-            )
-        ]
+        sentence = "The best depth is @, where $M$ = @ (searched to @)."
+        return [say(sentence, str(self.depth), value, str(self.searched))]
 
 
 def best_depth(design: Design, environment: Environment, deepest: int) -> BestDepth:
@@ -54,13 +48,7 @@ def best_depth(design: Design, environment: Environment, deepest: int) -> BestDe
 
     def look(depths: Any) -> int:
         fresh = sorted(set(map(int, depths)) - set(known))
-        known.update(
-            zip(
-                fresh,
-                sweep_values(PENALTY, design, c, np.array(fresh, int)).tolist() if fresh else [],
-                strict=True,
-            )
-        )
+        known.update(zip(fresh, sweep_values(PENALTY, design, c, np.array(fresh, int)).tolist(), strict=True))
         least = min(known.values())
         return min(depth for depth, value in known.items() if value <= least * (1 + _TIE))
 

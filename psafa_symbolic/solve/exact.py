@@ -9,7 +9,7 @@ from flint import fmpq
 
 from .. import limits
 from ..algebra.field import Field
-from ..algebra.ratio import Element
+from ..algebra.ratio import Element, Ratio
 from ..algebra.verbatim import Verbatim
 from ..chain.elimination import stationary_distribution, stationary_masses
 from ..chain.ladder import ladder_of
@@ -52,7 +52,7 @@ def _sojourns(
     try:
         if sum(not penalty.is_Rational for penalty in distinct) > FEW_ACTIONS:
             return {penalty: _in_own_field(rules, penalty, depth) for penalty in distinct}
-        return {penalty: exact_sojourn(rules, field, penalty, depth) for penalty in distinct}
+        return _in_one_field(rules, field, distinct, depth)
     except LimitExceeded:
         # Beside a branch that traps the automaton, the size of the other sojourns is of no account.
         ladder = ladder_of(rules)
@@ -62,6 +62,21 @@ def _sojourns(
         if None in formulas.values() or sp.oo not in formulas.values():
             raise
         return {penalty: None if formula is sp.oo else fmpq(1) for penalty, formula in formulas.items()}
+
+
+def _in_one_field(rules: Rules, field: Field, penalties: Iterable[sp.Expr], depth: int) -> dict[sp.Expr, Any]:
+    """A rational function in one plain symbol serves, renamed, for the others."""
+    sojourns: dict[sp.Expr, Any] = {}
+    solved = None
+    for penalty in penalties:
+        plain = penalty.is_Symbol and penalty not in rules.parameters
+        if plain and solved is not None:
+            sojourns[penalty] = field.renamed(sojourns[solved], solved, penalty)
+            continue
+        sojourns[penalty] = exact_sojourn(rules, field, penalty, depth)
+        if plain and isinstance(sojourns[penalty], Ratio):
+            solved = penalty
+    return sojourns
 
 
 def _in_own_field(rules: Rules, penalty: sp.Expr, depth: int) -> sp.Expr | None:

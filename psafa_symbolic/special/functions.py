@@ -235,19 +235,3 @@ def safe_gamma(x: sp.Expr) -> sp.Expr:
 
 def safe_power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     return Held(base, exponent) if base.is_number and base != 1 and _is_awkward(exponent) else base**exponent
-
-
-class Piecewise(sp.Piecewise):
-    """Under `lambdify` it evaluates only the case that applies, point by point."""
-
-    def _eval_power(self, exponent: sp.Expr) -> None:
-        """Keep 1/T whole, so that a ratio of sojourns still shows them."""
-
-    def _numpycode(self, printer: Any) -> str:
-        *cases, (last, _) = self.args
-        body = printer._print(last)
-        for value, condition in reversed(cases):
-            body = f"({printer._print(value)} if {printer._print(condition)} else {body})"
-        names = ", ".join(sorted(printer._print(symbol) for symbol in self.free_symbols))
-        vectorize = printer._module_format("numpy.vectorize")
-        return f"{vectorize}(lambda {names}: {body}, otypes=[float])({names})[()]"
