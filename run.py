@@ -26,7 +26,10 @@ TASKS = {
         ["-e", ".[lint]"],
         [["-m", "ruff", "check"], ["-m", "ruff", "format", "--check"], ["-m", "mypy"]],
     ),
-    "benchmark": (["-e", ".", "stormpy>=2,<3", "quantecon"], [["benchmarks/run.py"]]),
+    "benchmark": (
+        ["-e", ".", "stormpy>=2,<3", "quantecon"],
+        [["benchmarks/run.py"], ["benchmarks/calls.py"]],
+    ),
 }
 
 

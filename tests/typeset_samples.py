@@ -2,8 +2,8 @@
 
 import sympy as sp
 
-from psafa_symbolic.special.continuant import Continuant
 from psafa_symbolic.special.cases import Piecewise
+from psafa_symbolic.special.continuant import Continuant
 from psafa_symbolic.special.functions import GammaU, Held, RisingRatio, harmonic, hyper
 from psafa_symbolic.symbols import D, d, theta
 from psafa_symbolic.typeset.blocks import (

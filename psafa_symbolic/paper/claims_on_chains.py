@@ -40,8 +40,8 @@ def _equal_flows() -> Finding:
         ),
         "a, c = ps.pessimistic(), (0.2, 0.4, 0.6)\n"
         "pi, P = a.stationary(c, 2), a.transition_matrix(c, 2)\n"
-        "print([(pi[:, i:i + 2] * P[i:i + 2, (i + 2) % 6])[0]\n"
-        "       for i in (0, 2, 4)])",
+        "for i in (0, 2, 4):\n"
+        "    print(sum(pi[k] * P[k, (i + 2) % 6] for k in (i, i + 1)))",
     )
 
 
