@@ -74,7 +74,10 @@ def _draw(folder: Path, stem: str, draw: Callable[[Any], Any]) -> list[str]:
 
 
 def _compile(compiler: str, folder: Path, stem: str) -> str:
-    command = [compiler, "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", f"{stem}.tex"]
+    # With no date and no id, the same source gives the same file.
+    undated = rf"\pdfinfoomitdate=1\pdftrailerid{{}}\input{{{stem}.tex}}"
+    options = ["-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", f"-jobname={stem}"]
+    command = [compiler, *options, undated]
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", check=False)
     if run.returncode:
         causes = [line for line in run.stdout.splitlines() if line.startswith("!")]
