@@ -84,7 +84,7 @@ class _Powers:
             for residual in (constant + square * discriminant, odd):
                 prove(residual, "the roots solve the characteristic equation")
             radical = sp.sqrt(equation.expr(discriminant))
-            roots = [(equation.expr(total) + sign * radical) / equation.expr(2 * ahead) for sign in (1, -1)]
+            roots = [equation.expr(trial).xreplace({name: sign * radical}) for sign in (1, -1)]
             self.roots = [field(root) if radical.is_Rational else self._named(root) for root in roots]
         self._ends: dict[tuple[int, sp.Expr], Element] = {}
 
