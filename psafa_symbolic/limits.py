@@ -30,6 +30,10 @@ def require(amount: float, limit: int, what: str, remedy: str) -> None:
         raise LimitExceeded(f"{what}: {_short(amount)} is past the limit of {_short(limit)}; {remedy}")
 
 
+def require_whole_chain(states: int) -> None:
+    require(states, SPARSE_STATES, "states of a whole chain", "use a smaller depth")
+
+
 def _short(amount: float) -> str:
     if amount < 10**12:
         return f"{int(amount):,}"

@@ -8,6 +8,7 @@ from typing import Any
 import sympy as sp
 from flint import fmpq, fmpq_poly
 
+from ..algebra.balls import is_integer
 from ..algebra.evaluator import Evaluator
 from ..algebra.field import horner
 from ..algebra.ratio import Element
@@ -58,7 +59,7 @@ class SeriesEvaluator(Evaluator):
             return self.monomial(UNIT, self.field(LOG))
         if isinstance(expr, RisingRatio):
             x, y, shift = *map(self._constant, expr.args[:2]), self._offset(expr.args[2])
-            if isinstance(x, fmpq) and x.q == 1 and x <= 0:
+            if is_integer(x) and x <= 0:
                 return fmpq(0)
             return self._gamma_ratio(x + shift, y + shift) * (self.region.gamma(y) / self.region.gamma(x))
         if isinstance(expr, harmonic):

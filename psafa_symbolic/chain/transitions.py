@@ -152,9 +152,7 @@ def add_by(groups: Indices, values: Weights, count: int) -> Weights:
 
 def build_chain(machine: Machine, environment: Environment, numbers: Numbers) -> Chain:
     phases = len(environment.phases)
-    limits.require(
-        machine.size * phases, limits.SPARSE_STATES, "states of a whole chain", "use a smaller depth"
-    )
+    limits.require_whole_chain(machine.size * phases)
     formulas = dict.fromkeys(arcs.probability for arcs in machine.arcs)
     levels = {formula: numbers.by_level(formula, machine) for formula in formulas}
     columns: list[tuple[Any, ...]] = []

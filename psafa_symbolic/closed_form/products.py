@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import sympy as sp
 from flint import fmpq
 
+from ..algebra.balls import is_integer
 from ..algebra.ratio import Element
 from ..special.functions import RisingRatio, harmonic
 from ..symbols import D, d
@@ -46,8 +47,8 @@ def product_of(equation: Equation, factor: Element) -> Product | None:
     pairs = []
     for x, y in zip(starts[True], starts[False], strict=True):
         gap = y - x
-        vanishes = isinstance(x, fmpq) and x.q == 1 and x <= 0
-        if isinstance(gap, fmpq) and gap.q == 1 and abs(gap) <= _CANCELLED and not vanishes:
+        vanishes = is_integer(x) and x <= 0
+        if is_integer(gap) and abs(gap) <= _CANCELLED and not vanishes:
             for k in range(abs(int(gap.p))):
                 telescoped = (x + k) / (x + k + position - 1) if gap > 0 else (y + k + position - 1) / (y + k)
                 rational *= telescoped

@@ -102,7 +102,7 @@ class Rules:
 
     def machine(self, actions: int, depth: int) -> Machine:
         size = self.size(actions, depth)
-        limits.require(size, limits.SPARSE_STATES, "states of a whole chain", "use a smaller depth")
+        limits.require_whole_chain(size)
         branch = np.repeat(np.arange(actions), depth)
         levels = np.tile(np.arange(1, depth + 1), actions)
         neutral = actions * depth

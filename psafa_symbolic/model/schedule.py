@@ -28,8 +28,9 @@ class Schedule:
         if isinstance(value, str) and value.lstrip().startswith("["):
             value = split_list(value)
         if not is_sequence(value):
-            own = [symbol for symbol in read_value(value, "θ").atoms(sp.Symbol) if symbol.name == d.name]
-            return cls(read_in_depth(value, "θ"), last=final, position=own[0] if own else d)
+            given = read_value(value, "θ")
+            own = next((symbol for symbol in given.atoms(sp.Symbol) if symbol.name == d.name), d)
+            return cls(read_in_depth(given, "θ"), last=final, position=own)
         listed = (
             read_in_depth(entry, f"θ at depth {k}").xreplace({d: sp.Integer(k)})
             for k, entry in enumerate(value, 1)

@@ -95,7 +95,7 @@ class Counter:
         if actions != 2:
             raise InvalidInput(f"the Cover-Hellman counter has 2 actions, but {actions} penalties were given")
         size, on_penalty = 2 * depth, self.counts == "penalties"
-        limits.require(size, limits.SPARSE_STATES, "states of a whole chain", "use a smaller depth")
+        limits.require_whole_chain(size)
         groups = {None: np.arange(1, size - 1), 0: np.array([0]), 1: np.array([size - 1])}
         arcs = []
         for (own, states), action in product(groups.items(), (0, 1)):

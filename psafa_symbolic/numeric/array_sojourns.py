@@ -33,11 +33,8 @@ def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: F
     can_step, varies = ladder.is_plain and ladder.entry == "first", any(rate.has(d) for rate in ladder.inner)
     # One pass down the depths serves them all, so a large, dense grid is quicker stepped.
     dense = len(depths) > _MANY and len(np.unique(penalties)) * depths.max() < _STEPS_A_POINT * len(depths)
-    if (
-        formula is not None
-        and formula is not sp.oo
-        and not (can_step and varies and dense and not ladder.depends_on_depth)
-    ):
+    step_all = dense and can_step and varies and not ladder.depends_on_depth
+    if formula not in (None, sp.oo) and not step_all:
         try:
             found = ArrayEvaluator({C: Estimate.of(penalties), D: Estimate.of(depths)})(formula)
             log[:], error[:] = found.log, np.where((found.sign > 0) & (depths > 1), found.error, np.nan)
@@ -57,10 +54,8 @@ def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: F
             error[chosen] = np.where(stepped < np.inf, 0, np.nan)
     unsettled = np.flatnonzero(~(error < TOLERANCE + 4 * EPSILON * np.abs(log)))
     for point in tracked(unsettled.tolist(), "Solving point by point"):
-        log[point], error[point] = (
-            _log_by_balls(rules, ladder, float(penalties[point]), int(depths[point])),
-            0,
-        )
+        log[point] = _log_by_balls(rules, ladder, float(penalties[point]), int(depths[point]))
+    error[unsettled] = 0
     return Estimate.exp(log, error)
 
 
