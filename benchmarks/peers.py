@@ -1,4 +1,4 @@
-"""What a careful user of each general tool would write. Each solves one branch, not the whole chain."""
+"""What a careful user of each general tool would write. Where one branch is enough, it solves only that."""
 
 import tempfile
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import mpmath
 import numpy as np
 import sympy as sp
-from flint import fmpq
+from flint import fmpq, fmpz
 from scipy.linalg import solve_banded
 from scipy.sparse import csc_array, identity
 from scipy.sparse.linalg import spsolve
@@ -64,6 +64,21 @@ def recurrence(name, c, depth, one):
 
 def flint_loop(name, c, depth):
     first, second = (recurrence(name, fmpq(x.p, x.q), depth, fmpq(1)) for x in c)
+    return first / second
+
+
+def fraction_free_loop(name, c, depth):
+    """The same elimination over integers, with one gcd for each branch."""
+
+    def sojourn(p, q):
+        escape, fall, time = fmpz(p), fmpz(p * (depth - 1) * MOVES[name][1]), fmpz(q * depth)
+        for k in range(depth - 1, 0, -1):
+            up, down = (q * k - p if MOVES[name][0] else (q - p) * k), p * (k - 1) * MOVES[name][1]
+            total = escape + fall
+            escape, fall, time = up * escape + p * total, down * total, q * k * total + up * time
+        return fmpq(time, escape + fall)
+
+    first, second = (sojourn(x.p, x.q) for x in c)
     return first / second
 
 
@@ -134,7 +149,7 @@ def sparse_switching(name, c, delta, depth):
     penalty = np.array(c, float)[action ^ phase]
     up, _, switch = rates(name, penalty, 1 / level)
     moves = [(np.where(level < depth, states - 4, states), up), (size - 4 + 2 * (1 - action) + phase, switch)]
-    if name != "optimistic":
+    if not MOVES[name][0]:
         moves.append((np.minimum(states + 4 * MOVES[name][1], size - 1), penalty - switch))
     rows = [states, *(targets ^ flip for targets, _ in moves for flip in (0, 1))]
     values = [-np.ones(size), *(chance * kept for _, chance in moves for kept in (1 - delta, delta))]

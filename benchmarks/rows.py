@@ -61,16 +61,19 @@ def _process(*arguments):
 
 def numeric(name):
     make = getattr(ps, name)
-    yield Row(
-        "exact, D = 10^4",
-        50,
-        lambda c: make().omega(c, 10**4),
-        {
-            "python-flint loop": lambda c: peers.flint_loop(name, c, 10**4),
-            "Storm": lambda c: [peers.storm(name, x, 10**4) for x in c],
-        },
-        lambda ours, theirs: (ours.p, ours.q) == (theirs.p, theirs.q),
-    )
+    over_integers = {"python-flint integer loop": lambda c: peers.fraction_free_loop(name, c, 10**4)}
+    over_fractions = {
+        "python-flint fraction loop": lambda c: peers.flint_loop(name, c, 10**4),
+        "Storm": lambda c: [peers.storm(name, x, 10**4) for x in c],
+    }
+    for suffix, rivals in (("", over_integers), (", peers in fractions", over_fractions)):
+        yield Row(
+            f"exact, D = 10^4{suffix}",
+            50,
+            lambda c: make().omega(c, 10**4),
+            rivals,
+            lambda ours, theirs: (ours.p, ours.q) == (theirs.p, theirs.q),
+        )
     yield Row(
         "50 digits, D = 10^5",
         100,
