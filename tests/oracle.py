@@ -35,3 +35,23 @@ def shares(masses, r):
 def close(value, expected, digits):
     value, expected = sp.N(value, digits + 10), sp.N(expected, digits + 10)
     return bool(abs(value - expected) <= abs(expected) * sp.Rational(1, 10**digits))
+
+
+def branch_matrix(reward, penalty, c, depth):
+    """I - Q of one branch. `reward(k)` and `penalty(k)` map moves to their probabilities at depth k."""
+    matrix = sp.eye(depth)
+    for k in range(1, depth + 1):
+        targets = {"up": min(k + 1, depth), "down": k - 1, "stay": k, "last": depth, "switch": 0}
+        for chance, moves in ((1 - c, reward(k)), (c, penalty(k))):
+            for move, probability in moves.items():
+                if targets[move]:
+                    matrix[k - 1, targets[move] - 1] -= chance * probability
+    return matrix
+
+
+def visits(matrix, entry):
+    """Row `entry` of the inverse: the mean time at each depth. None if the branch has a trap."""
+    exact = fmpq_mat([[fmpq(x.p, x.q) for x in row] for row in matrix.tolist()])
+    if exact.det() == 0:
+        return None
+    return [sp.Rational(int(x.p), int(x.q)) for x in exact.inv().tolist()[entry]]

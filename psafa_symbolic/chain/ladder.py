@@ -54,6 +54,14 @@ class Ladder:
         inner, last = (Rates(*(rate.xreplace(values) for rate in row)) for row in (self.inner, self.last))
         return replace(self, inner=inner, last=last)
 
+    def at_depth(self, depth: int) -> "Ladder":
+        """A ladder whose inner rates are free of D, and which is this one when D is `depth`."""
+        fixed = self.replaced({D: sp.Integer(depth)})
+        if not self.reflects:
+            return fixed
+        down, switch = (rate.xreplace({d: D}) for rate in fixed.inner[1:3])
+        return replace(fixed, last=fixed.last._replace(down=down, switch=switch))
+
     def rates(self, evaluator: Evaluator, depth: int) -> Rates:
         """The inner rates at one depth. `evaluator` has C and D bound."""
         return Rates(*map(self._at(evaluator, depth), self.inner))

@@ -27,13 +27,14 @@ class Equation:
     """
 
     def __init__(self, ladder: Ladder, values: Mapping[sp.Basic, sp.Expr] | None = None) -> None:
-        self.ladder = ladder
+        self.ladder, self.values = ladder, dict(values or {})
         self.field = field = Field()
-        self.evaluator = field.given({symbol: field(value) for symbol, value in (values or {}).items()})
+        self.evaluator = field.given({symbol: field(value) for symbol, value in self.values.items()})
         self.d, self.D = field(d), field(D)
         self.rates = Rates(*map(self.evaluator, ladder.inner))
         self.last = Rates(*map(self.evaluator, ladder.last))
         self.assumed_nonzero: list[Element] = []
+        self.directions: list[sp.Basic] = []  # the signs of the drift that the formula covers, if it matters
 
     @cached_property
     def is_rational(self) -> bool:
@@ -89,6 +90,10 @@ class Equation:
 
     def expr(self, element: Element) -> sp.Expr:
         return self.field.expr(element)
+
+    def mean_wait(self, rates: Rates) -> sp.Expr:
+        """The mean time until a state with these rates is left."""
+        return sp.oo if sum(rates) == 0 else self.expr(1 / sum(rates))
 
     def parameter(self, element: Element) -> sp.Expr:
         """As SymPy, for a value that must be finite."""

@@ -4,7 +4,8 @@ For u (d+p) (y_{d+1} - y_d) = w (d+q) (y_d - y_{d-1}) + S y_d, the series G = Σ
 equation. In t = 1/z, Cauchy's formula becomes y_d = ∫ t^d φ(t) dt, and the equation gives φ'/φ as a
 rational function. Its residues are the exponents in φ = t^q (t - 1)^(E - 1) (t - w/u)^(E' - 1), so each
 path between two of the singular points is an Euler integral: a 2F1. When the two roots meet, at u = w,
-the same paths give the confluent functions.
+the same paths give the confluent functions. The recurrence is then a contiguous relation: DLMF 15.5.11 and
+15.5.18 for 2F1, 13.3.1 for Kummer's function and 13.3.7 for Tricomi's.
 """
 
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from flint import fmpq
 from ..algebra.ratio import Element
 from ..special.functions import GammaU, Held, RisingRatio, hyper
 from ..symbols import d
-from .equation import Equation, prove
+from .equation import Equation
 
 Sequence = Callable[[sp.Expr], sp.Expr]
 
@@ -58,23 +59,15 @@ class Kernel:
         at_one, at_ratio = (field.substitute(slope * (t - root), name, root) for root in (fmpq(1), rho))
         return at_one, at_ratio
 
-    def _prove(self, ahead: Element, here: Element, behind: Element, source: str) -> None:
-        """A textbook relation ahead · y_{d+1} + here · y_d + behind · y_{d-1} = 0 must be our recurrence."""
-        rates = self.equation.rates
-        prove(here * rates.up + ahead * sum(rates), source)
-        prove(behind * rates.up - ahead * rates.down, source)
-
     def dominant(self) -> Solution:
         """The path between the two roots. It is the larger solution, and a polynomial if w_1 = 0."""
-        n, parameter = self.equation.d + self.offset, self.equation.parameter
+        parameter = self.equation.parameter
         start, c = parameter(self.offset), self.total
         if self.is_confluent:
             x = self.switch / self.up
-            self._prove(c + n, -(2 * n + c + x), n, "Kummer's relation, DLMF 13.3.1")
             upper, raised, z, gain = [], [], -x, x / c
         else:
             b, z = self.at_one, 1 - self.ratio
-            self._prove(c + n, (b + n) * z - 2 * n - c, n * (1 - z), "Gauss's relation, DLMF 15.5.11")
             upper, raised, gain = [parameter(b)], [parameter(b + 1)], -b * z / c
         lower, argument, factor = parameter(c), parameter(z), parameter(gain)
         return Solution(
@@ -84,22 +77,17 @@ class Kernel:
 
     def minimal(self, outward: bool) -> Solution:
         """The path from 0 to the nearer root, which is w/u if the drift is `outward` and 1 if not."""
-        n, parameter = self.equation.d + self.offset, self.equation.parameter
+        parameter = self.equation.parameter
         start = parameter(self.offset)
         if self.is_confluent:
-            a, b, x = n + 1, 2 - self.total, self.switch / self.up
-            self._prove(a - b + 1, b - 2 * a - x, a - 1, "Tricomi's relation, DLMF 13.3.7")
-            second, argument = parameter(b), parameter(x)
+            second, argument = parameter(2 - self.total), parameter(self.switch / self.up)
             return Solution(
                 lambda k: GammaU(k + start + 1, second, argument),
                 lambda k: -GammaU(k + start + 1, second - 1, argument),
             )
         ends = [(self.ratio, self.at_ratio), (fmpq(1), self.at_one)]
         (near, b), (far, other) = ends if outward else ends[::-1]
-        a, c, z = 1 - other, n + 1 + b, near / (near - far)
-        ahead = (c - a) * (c - b) * z / (near * (n + 1) / c)
-        behind = c * (c - 1) * (z - 1) * (near * n / (c - 1))
-        self._prove(ahead, c * (c - 1 - (2 * c - a - b - 1) * z), behind, "Gauss's relation, DLMF 15.5.18")
+        a, z = 1 - other, near / (near - far)
         root, argument = parameter(near), parameter(z)
 
         def integral(first: Element, second: Element) -> Sequence:
@@ -124,11 +112,8 @@ class Kernel:
         """
         equation, parameter = self.equation, self.equation.parameter
         position, (up, down, switch, _) = equation.d, equation.rates
-        n, c, z = position + self.offset, self.total + 1, 1 - self.ratio
+        c, z = self.total + 1, 1 - self.ratio
         slope = equation.at(equation.scale, position + 1) - equation.scale
-        prove(self.up * (c + n) - equation.at(up * equation.scale, position + 1), "DLMF 15.5.11 at b = 0")
-        prove(self.up * n * (1 - z) - down * equation.scale, "DLMF 15.5.11 at b = 0")
-        prove(self.at_one + 1, "the drift is zero")
         factor, start, lower, argument = map(parameter, (-slope / (self.up * c), self.offset, c + 1, z))
 
         def step(k: sp.Expr) -> sp.Expr:

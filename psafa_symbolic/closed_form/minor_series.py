@@ -8,6 +8,7 @@ from flint import fmpq
 from ..errors import NoClosedForm
 from ..symbols import d
 from .equation import Equation, prove
+from .verifier import DEPTHS, verified_minor
 
 
 class MinorSeries(NamedTuple):
@@ -38,4 +39,8 @@ def minor_series(equation: Equation, z: sp.Symbol) -> MinorSeries:
             solution *= (1 - equation.expr(1 / root) * z) ** equation.expr(exponent)
             slope += exponent / (x - root)
     prove(slope * leading - trailing, "G solves its equation")
+    coefficients = [
+        (solution.diff(z, k).subs(z, 0) / sp.factorial(k), sp.Eq(d, k)) for k in range(max(DEPTHS))
+    ]
+    verified_minor(sp.Piecewise(*coefficients), equation)
     return MinorSeries(equation.expr(leading), equation.expr(trailing), solution)

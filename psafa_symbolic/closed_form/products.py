@@ -71,8 +71,6 @@ def reach(equation: Equation) -> Product | None:
 
 def one_sided_sojourn(equation: Equation) -> sp.Expr | None:
     """T = h_1 + reach(D) · (1/s_D - h_D), for a particular solution h; failing that, a harmonic sum."""
-    if equation.last.switch == 0:
-        return sp.oo
     h = equation.particular
     if h is None:
         return _harmonic_sojourn(equation)

@@ -1,5 +1,6 @@
 """The sojourn T in a symbolic depth: the choice of method."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 import sympy as sp
@@ -11,43 +12,69 @@ from .constant_rates import constant_sojourn
 from .equation import Equation
 from .generating import Kernel
 from .products import one_sided_sojourn
+from .special_depths import special_depths, with_special_depths
 from .special_values import with_special_values
 from .sums import GeneralForm
+from .traps import last_is_trap, reaches_last, without_trap
 from .two_sided import two_sided_sojourn
+from .verifier import DEPTHS, Unverified, verified_sojourn
 
 
-def solved_sojourn(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
-    """T in special functions, for D ≥ 2 and generic values of any symbols; None if no method applies."""
+def _derived(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
     ladder, rates = equation.ladder, equation.rates
     if ladder.listed is not None:
         return None
-    first = equation.first
-    equation.assume_nonzero(equation.field.numerator(sum(equation.last)))
+    first, is_trap = equation.first, last_is_trap(equation)
     if first.up == 0 and first.jump == 0 and ladder.entry != "last":
-        found = sp.oo if sum(first) == 0 else equation.expr(1 / sum(first))
+        found = equation.mean_wait(first)
+    elif rates.switch == 0 and equation.last.switch == 0 and first.down == 0:
+        found = sp.oo
+    elif is_trap:
+        found = sp.oo if reaches_last(equation) == sp.true else None
     elif equation.is_constant:
         found = constant_sojourn(equation)
     elif not (ladder.is_plain and equation.is_rational):
         found = None
     elif rates.down == 0:
-        found = one_sided_sojourn(equation)
+        found = one_sided_sojourn(equation) if equation.last.down == 0 else None
     else:
         found = two_sided_sojourn(equation, outward) if Kernel.applies(equation) else None
-    if found is None or found is sp.oo:
-        return found
-    return ladder.with_neutral_state(found, lambda rate: equation.expr(equation.evaluator(rate)))
+    return None if found is None else _entered(equation, found)
+
+
+def _entered(equation: Equation, sojourn: sp.Expr) -> sp.Expr:
+    if sojourn is sp.oo:
+        return sojourn
+    return equation.ladder.with_neutral_state(sojourn, lambda rate: equation.expr(equation.evaluator(rate)))
+
+
+def solved_sojourn(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
+    """T in special functions, for generic D ≥ 2 and generic values of any symbols; None if there is none."""
+    found = _derived(equation, outward)
+    if found is not None:
+        special = special_depths(equation)
+        depths = [depth for depth in (*DEPTHS, 6, 7) if depth not in special][: len(DEPTHS)]
+        with suppress(Unverified):
+            return verified_sojourn(found, equation, depths)
+    return None
 
 
 def _any_sojourn(equation: Equation) -> sp.Expr:
-    found = solved_sojourn(equation)
-    if found is None:
-        return GeneralForm(equation).sojourn()
-    if equation.ladder.reflects:
-        return found
-    # With one depth, the first row is the last, and a θ_D of its own replaces θ_1.
-    leaving = equation.expr(sum(equation.last)).xreplace({D: sp.S.One})
-    alone = equation.ladder.with_neutral_state(sp.oo if leaving == 0 else 1 / leaving, lambda rate: rate)
-    return Piecewise((alone, sp.Eq(D, 1)), (found, True))
+    def verified(formula: sp.Expr) -> sp.Expr:
+        return verified_sojourn(with_special_depths(formula, equation, closed_sojourn), equation)
+
+    found = _derived(equation)
+    if found is not None:
+        if not equation.ladder.reflects:
+            # With one depth, the first row is the last, and a θ_D of its own replaces θ_1.
+            alone = _entered(equation, equation.mean_wait(equation.last)).xreplace({D: sp.S.One})
+            found = Piecewise((alone, sp.Eq(D, 1)), (found, True))
+        with suppress(Unverified):
+            return verified(found)
+    if not last_is_trap(equation):
+        return verified(_entered(equation, GeneralForm(equation).sojourn()))
+    untrapped = GeneralForm(without_trap(equation)).sojourn()
+    return verified(Piecewise((sp.oo, reaches_last(equation)), (untrapped, True)))
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,7 @@ import sympy as sp
 
 from ..errors import NoClosedForm
 from ..special.continuant import Continuant
-from ..symbols import D, d, fresh_index
+from ..symbols import D, d, fresh_index, theta
 from .equation import Equation
 
 
@@ -39,9 +39,8 @@ class GeneralForm:
     def _to_end(self, first: sp.Expr) -> sp.Expr:
         """The minor of the rows from `first` to D, whose last row differs."""
         # At D = 1 the second minor is zero, but a rate at depth 0 may be undefined.
-        up = self._at(
-            self.up, sp.Max(D - 1, 1) if self._at(self.up, sp.S.Zero).has(sp.zoo, sp.nan) else D - 1
-        )
+        is_defined = self.up.xreplace({theta[d]: d}).is_polynomial(d)
+        up = self._at(self.up, D - 1 if is_defined else sp.Max(D - 1, 1))
         return self.last_total * self.minor(first, D - 1) - up * self.last_down * self.minor(first, D - 2)
 
     def visits(self, position: sp.Expr = d) -> tuple[sp.Expr, sp.Expr]:
@@ -50,7 +49,7 @@ class GeneralForm:
         if equation.ladder.entry == "last":
             descent = self.last_down * self._product(self.down, position + 1, D - 1)
             inner, last = descent * self.minor(one, position - 1), self.minor(one, D - 1)
-        elif self.down == 0:
+        elif self.down == 0 and self.last_down == 0:
             passing = equation.expr(equation.rates.up / sum(equation.rates))
             inner = self._product(passing, one, position - 1) / self._at(self.total, position)
             return inner, self._product(passing, one, D - 1) / self.last_total

@@ -62,9 +62,14 @@ def _fitted(kernel: Kernel, outward: bool | None) -> sp.Expr:
         gap = (end_defect - weight * at_end(minimal)) / (at_end(dominant) - mixture * at_end(minimal))
         return (limit + entered * gap) / drift
 
+    ratio = equation.expr(kernel.ratio)
+    if h is None or not ratio.free_symbols:
+        # With no polynomial solution the exponent at 1 is negative, which an inward drift rules out.
+        return fitted(kernel.minimal(h is None or bool(ratio < 1)))
     tendency = equation.expr((kernel.up - kernel.down) / equation.field.coefficients(equation.scale, d)[-1])
-    if outward is None and tendency.free_symbols:
-        return sp.Piecewise(
-            (fitted(kernel.minimal(True)), tendency > 0), (fitted(kernel.minimal(False)), True)
-        )
-    return fitted(kernel.minimal(bool(tendency > 0) if outward is None else outward))
+    sides = {True: tendency > 0, False: tendency < 0}
+    if outward is not None:
+        equation.directions.append(sides[outward])
+        return fitted(kernel.minimal(outward))
+    equation.directions += [side for side in sides.values() if side != sp.false]
+    return sp.Piecewise((fitted(kernel.minimal(True)), sides[True]), (fitted(kernel.minimal(False)), True))

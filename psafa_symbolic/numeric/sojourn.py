@@ -38,9 +38,7 @@ def sojourn_ball(rules: Rules, penalty: sp.Expr, depth: int, bits: int) -> Real 
 
 def formula_at_depth(ladder: Ladder, penalty: sp.Expr, depth: int) -> sp.Expr | None:
     """The closed form that holds at this depth: rates that depend on D may be special there."""
-    if ladder.depends_on_depth:
-        ladder = ladder.replaced({D: sp.Integer(depth)})
-    return sojourn_at(ladder, penalty)
+    return sojourn_at(ladder.at_depth(depth) if ladder.depends_on_depth else ladder, penalty)
 
 
 def _evaluated(formula: sp.Expr, penalty: sp.Expr, depth: int, bits: int) -> arb:
