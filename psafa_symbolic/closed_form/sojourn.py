@@ -17,7 +17,7 @@ from .special_values import with_special_values
 from .sums import GeneralForm
 from .traps import last_is_trap, reaches_last, without_trap
 from .two_sided import two_sided_sojourn
-from .verifier import DEPTHS, Unverified, verified_sojourn
+from .verifier import Unverified, verified_sojourn
 
 
 def _derived(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
@@ -52,8 +52,9 @@ def solved_sojourn(equation: Equation, outward: bool | None = None) -> sp.Expr |
     """T in special functions, for generic D ≥ 2 and generic values of any symbols; None if there is none."""
     found = _derived(equation, outward)
     if found is not None:
+        # This runs for every new penalty, so it takes only two depths.
         special = special_depths(equation)
-        depths = [depth for depth in (*DEPTHS, 6, 7) if depth not in special][: len(DEPTHS)]
+        depths = [depth for depth in (2, 5, 3, 4) if depth not in special][:2]
         with suppress(Unverified):
             return verified_sojourn(found, equation, depths)
     return None

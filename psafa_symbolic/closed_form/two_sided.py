@@ -35,16 +35,18 @@ def _fitted(kernel: Kernel, outward: bool | None) -> sp.Expr:
     else:
         particular = polynomial_solution(equation, h * equation.drift)
     dominant = kernel.dominant()
-    first, last = (list(map(equation.expr, row)) for row in (equation.first, equation.last))
 
     def at_start(y: Solution) -> sp.Expr:
         """The left side of the first row, where a step down leaves the branch."""
         leaving = equation.expr(equation.first.down + equation.first.switch)
-        return leaving * y.value(ONE) - first[0] * y.step(ONE)
+        return leaving * y.value(ONE) - equation.expr(equation.first.up) * y.step(ONE)
 
     def at_end(y: Solution) -> sp.Expr:
         """The left side of the last row; if it reflects, what that adds to an inner row, up to a factor."""
-        return y.step(D) if equation.ladder.reflects else last[2] * y.value(D) + last[1] * y.step(D - 1)
+        if equation.ladder.reflects:
+            return y.step(D)
+        _, down, switch, _ = map(equation.expr, equation.last)
+        return switch * y.value(D) + down * y.step(D - 1)
 
     def tidy(expr: sp.Expr) -> sp.Expr:
         return equation.expr(equation.field(expr))
