@@ -10,6 +10,7 @@ from ..dynamics.sensitivity import Sensitivity, sensitivity
 from ..dynamics.waiting import SwitchTimes, recovery_time, relaxation_time, switch_times
 from ..model.environment import read_penalties
 from ..model.rules import SWITCH, Rules
+from ..numeric.mixing import STEPS_PER_BURN_IN
 from ..numeric.simulation import Simulation, simulate
 from ..reading.values import read_count, read_digits
 from ..solve.digits import require_numbers
@@ -63,13 +64,14 @@ class Automaton(Equilibrium, LimitsInDepth, Displayable):
         """Step the rules in `runs` independent runs, each from the first depth of a random action.
 
         `burn_in` steps, by default a tenth of `steps`, come first and are not counted. `rng` is a seed or a
-        NumPy generator.
+        NumPy generator. Runs too short to speak for the long run are not `.settled`: their standard errors
+        are infinite, and `.steps_needed` says how long they should be.
         """
         environment, whole = self._read(c, depth)
         require_numbers(self.design, environment)
         length = read_count(steps, "steps")
         count = read_count(runs, "runs (a standard error needs two)", least=2)
-        warm_up = length // 10 if burn_in is None else read_count(burn_in, "burn_in", least=0)
+        warm_up = length // STEPS_PER_BURN_IN if burn_in is None else read_count(burn_in, "burn_in", least=0)
         return simulate(
             self.design.machine(environment.actions, whole), environment, length, count, warm_up, rng
         )

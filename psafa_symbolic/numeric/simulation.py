@@ -1,4 +1,4 @@
-"""Simulation. It steps the rules, drawing each action, response and move, and never forms P."""
+"""Simulation. It steps the rules, drawing each action, response and move; P serves only to judge the runs."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,16 +14,19 @@ from ..model.machine import Machine
 from ..progress import tracked
 from ..typeset.blocks import PENALTY, Blocks, Table, say, subscripted
 from ..typeset.display import Displayable
+from .mixing import Mixing
 
 _RESOLUTION = 2**32
 _BATCH = 5 * 10**7
-_SWITCHES_TO_SETTLE = 20
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Simulation(Displayable):
-    """Means over independent runs. Standard errors come from the spread between runs, so the correlation
-    between the steps of one run does not shrink them."""
+    """Means over independent runs, with their standard errors as estimates of the long run.
+
+    `settled` says whether runs of this length can speak for the long run. If not, the errors are infinite,
+    and `steps_needed` is a length that would do, or None if no simulation is long enough.
+    """
 
     action_frequencies: Any
     standard_errors: Any
@@ -32,11 +35,8 @@ class Simulation(Displayable):
     switches: float  # changes of action in the median run
     steps: int
     runs: int
-
-    @property
-    def settled(self) -> bool:
-        """Whether the runs changed action often enough to have forgotten their start."""
-        return self.switches >= _SWITCHES_TO_SETTLE
+    settled: bool
+    steps_needed: int | None
 
     def blocks(self) -> Blocks:
         names = [*(subscripted("p", i + 1) for i in range(len(self.action_frequencies))), PENALTY]
@@ -47,7 +47,11 @@ class Simulation(Displayable):
         )
         caption = f"{self.runs} runs of {self.steps:,} steps."
         if not self.settled:
-            caption += " The runs seldom changed action, so they may still reflect their start: run longer."
+            caption += " They reflect their start, and cannot speak for the long run: " + (
+                f"that needs about {self.steps_needed:,} steps, with the default burn-in."
+                if self.steps_needed
+                else "no simulation is long enough; use the exact results."
+            )
         return [Table(("", "frequency", "standard error"), rows, say("@", caption))]
 
 
@@ -64,6 +68,7 @@ def simulate(
         generator, numbers = np.random.default_rng(rng), Floats()
     except (TypeError, ValueError):
         raise InvalidInput(f"rng must be a seed of 0 or more, or a NumPy generator, not {rng!r}") from None
+    mixing = Mixing(machine, environment)
     rules, start_chances = _tables(machine, numbers)
     penalties, changes = (
         np.array([[numbers.constant(x) for x in row] for row in rows])
@@ -83,10 +88,14 @@ def simulate(
         for done in tracked(range(0, length, batch), "Simulating"):
             advance(min(batch, length - done), states, phases, seeds, rules, world, tally)
     taken, penalised = (tally[:, :-1:2] + tally[:, 1::2]) / steps, tally[:, 1::2].sum(axis=1) / steps
-    (p, p_error), (m, m_error) = (
-        (x.mean(axis=0), x.std(axis=0, ddof=1) / runs**0.5) for x in (taken, penalised)
+    frequencies, expected = np.column_stack((taken, penalised)), mixing.errors(steps, runs, burn_in)
+    settled, means = expected is not None, frequencies.mean(axis=0)
+    # The spread alone misses excursions that were too rare to occur in any run.
+    errors = np.maximum(frequencies.std(axis=0, ddof=1) / runs**0.5, np.inf if expected is None else expected)
+    needed, switches = steps if settled else mixing.steps_needed(steps, runs), float(np.median(tally[:, -1]))
+    return Simulation(
+        means[:-1], errors[:-1], float(means[-1]), float(errors[-1]), switches, steps, runs, settled, needed
     )
-    return Simulation(p, p_error, float(m), float(m_error), float(np.median(tally[:, -1])), steps, runs)
 
 
 def _tables(machine: Machine, numbers: Floats) -> tuple[tuple[Any, ...], Any]:
