@@ -1,13 +1,18 @@
 """Least and best depths, and comparisons."""
 
+import numpy as np
+import oracle
 import pytest
+import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Rational as R
 
 import psafa_symbolic as ps
+from psafa_symbolic import D, d, theta
 
 A, O, P = ps.ambivalent(), ps.optimistic(), ps.pessimistic()  # noqa: E741
+C = (0.2, 0.6)
 
 
 def test_known_least_depths():
@@ -68,3 +73,135 @@ def test_unreachable_names_the_limit(automaton, share):
 def test_a_depth_past_the_limit_is_not_called_unreachable():
     with pytest.raises(ps.LimitExceeded):
         O.min_depth((0.6, 0.61), 0.99)
+
+
+def test_the_most_is_the_top_of_a_late_peak():
+    automaton, c = ps.ambivalent(theta_last=1e-6), (0.55, 0.6)
+    with pytest.raises(ps.Unreachable, match="no depth up to") as raised:
+        automaton.min_depth(c, 0.99)
+    before, at, after = (automaton.action_probabilities(c, n, 20)[0] for n in (2662, 2663, 2664))
+    assert before < at > after
+    assert raised.value.depth == 2663
+    assert oracle.close(raised.value.best_share, at, 8)
+    least = automaton.min_depth(c, 0.8693)
+    short, enough = (automaton.action_probabilities(c, n, 20)[0] for n in (least - 1, least))
+    assert short < 0.8693 <= enough
+
+
+def test_a_peak_past_the_search_is_not_called_unreachable():
+    automaton, c = ps.ambivalent(theta_last=1e-30), (0.55, 0.6)
+    assert automaton.action_probabilities(c, 10**15, 10)[0] > 0.999
+    with pytest.raises(ps.Undecided, match="no depth up to 1,000,000"):
+        automaton.min_depth(c, 0.999)
+
+
+@pytest.mark.parametrize(
+    ("automaton", "c", "share"),
+    [(ps.pessimistic(0.1, theta_last=1), C, 0.99), (ps.pessimistic("2^(-d)"), (0.2, 0.3), 0.95)],
+)
+def test_a_limit_that_the_share_has_come_to_settles_it(automaton, c, share):
+    with pytest.raises(ps.Unreachable) as raised:
+        automaton.min_depth(c, share)
+    assert raised.value.depth is None
+    assert oracle.close(raised.value.best_share, automaton.action_probabilities(c, 400, 10)[0], 5)
+
+
+def test_a_plateau_is_not_a_limit():
+    automaton = ps.ambivalent("1/(1+exp(d-100))")
+    least = automaton.min_depth(C, 0.99)
+    assert automaton.action_probabilities(C, least - 1, 10)[0] < 0.99
+    assert automaton.action_probabilities(C, least, 10)[0] > 0.99
+
+
+def test_a_trap_gives_the_whole_share():
+    automaton = ps.by_depth({"up": 1 - theta[d], "switch": theta[d]}, "switch", theta=[0.5, 0.5, 0, 0.5])
+    assert automaton.min_depth((0, 0.6), 1) == 3
+
+
+@pytest.mark.parametrize("schedule", [[1, 0.5, 0, 1], "1 - (d-1)/2"])
+def test_a_bad_depth_does_not_hide_an_answer_before_it(schedule):
+    automaton = ps.ambivalent(schedule)
+    assert automaton.min_depth(C, automaton.action_probabilities(C, 2)[0]) == 2
+    with pytest.raises(ps.NotErgodic):
+        automaton.min_depth(C, 0.999)
+
+
+SHAPES = [
+    *ANY, ps.tsetlin_g(), ps.star(0.1, 0.2), ps.cover_hellman(), ps.cover_hellman(0.5, "rewards"),
+    ps.pessimistic("1/(D+d)"), ps.pessimistic([1, 1, 0, 0.5, 1, 0.1, 1], theta_last="1/D^2"),
+    ps.pessimistic("min(1, 2/d)"), ps.by_depth(d + 2, {d - 3: 0.5, "first": 0.5}, entry="last"),
+    ps.by_depth(2 * d, {"down": 0.7, D - 1: 0.3}),
+]  # fmt: skip
+ENVIRONMENTS = [
+    C, (0.9, 0.7), (0, 1), ps.switching(C, 0.003), ps.switching((0.1, 0.5, 0.9), 0.01),
+    ps.switching([C, (0.5, 0.1), (0.9, 0.9)], [[0.99, 0.01, 0], [0, 0.98, 0.02], [0.5, 0, 0.5]]),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("automaton", SHAPES, ids=lambda a: a.name)
+def test_best_depth_is_the_least_of_the_exact_penalties(automaton):
+    for c in ENVIRONMENTS:
+        if automaton.name == "Cover-Hellman" and getattr(c, "actions", 2) != 2:
+            continue
+        penalties = [automaton.expected_penalty(c, n) for n in range(1, 9)]
+        best, least = automaton.best_depth(c, 8), min(penalties)
+        assert best.ties[0] == penalties.index(least) + 1
+        assert best.depth == (None if penalties[-1] == least < penalties[0] else best.ties[0])
+        assert best.expected_penalty == pytest.approx(float(least), rel=1e-13)
+
+
+def test_the_excess_is_measured_from_the_least_penalty_of_each_phase():
+    environment = ps.switching([(0.1, 0.6), (0.7, 0.4)], [[0.99, 0.01], [0.02, 0.98]])
+    best = P.best_depth(environment)
+    assert oracle.close(best.excess_penalty, P.expected_penalty(environment, best.depth) - R(1, 5), 12)
+
+
+def test_an_excess_far_below_the_rounding_of_m():
+    environment = ps.switching(C, "1e-15")
+    best = ps.tsetlin().best_depth(environment)
+    assert (best.depth, best.ties, best.searched) == (25, (25, 25), 10_000)
+    assert oracle.close(best.excess_penalty, ps.tsetlin().expected_penalty(environment, 25) - R(1, 5), 12)
+    assert "4.74659e-14" in repr(best)
+    slow = ps.compare(environment, automata=[ps.krinsky(), ps.tsetlin()], max_depth=100)
+    assert slow.winner.automaton.name == "Tsetlin L"
+    assert "4.74659e-14" in repr(slow)
+
+
+@pytest.mark.parametrize(
+    "automaton", [ps.tsetlin(), ps.pessimistic("exp(-d)"), ps.pessimistic("1/((d+2)*ln(d+2))")]
+)
+def test_the_stated_error_holds_at_the_deep_end(automaton):
+    best = automaton.best_depth(C, 3000)
+    exact = automaton.action_probabilities(C, 3000, 20)[1] * R(2, 5)
+    assert best.depth is None
+    assert abs(best.excess_penalty / exact - 1) < best.error < 1e-9
+
+
+def test_a_second_minimum_is_found():
+    automaton, c = ps.optimistic("1/(2d)", theta_last=0.1), (0.25, 0.7)
+    assert automaton.best_depth(c, 20).depth == 5
+    best = automaton.best_depth(c)
+    assert (best.depth, best.searched, round(best.expected_penalty, 4)) == (None, 10_000, 0.3028)
+    narrow = ps.ambivalent(theta_last=sp.Min(1, (D - 777) ** 2 + R(1, 10**6)))
+    assert narrow.best_depth(C, 1000).depth == 777
+
+
+def test_a_search_that_ends_early_says_so():
+    environment = ps.switching(np.arange(1, 11) / 20, 0.01)
+    comparison = ps.compare(environment, automata=[ps.tsetlin()], max_depth=10**9)
+    best = comparison.winner.best
+    assert not best.complete
+    assert 10_000 <= best.searched < 10**9
+    assert "may be better" in " ".join(repr(best).split())
+    assert f"only to depth {best.searched}" in " ".join(repr(comparison).split())
+
+
+def test_ties_are_told():
+    comparison = ps.compare(ps.switching((0.1, 0.3), 0.05), max_depth=50)
+    assert [len(place) for place in comparison.places] == [6, 2, 1, 1]
+    for place in comparison.places:
+        assert len({x.automaton.expected_penalty(comparison.environment, x.best.depth) for x in place}) == 1
+    assert comparison.winners == comparison.rows[:6]
+    assert "and Krinsky tie" in " ".join(repr(comparison).split())
+    with pytest.raises(ps.Undecided, match="tie"):
+        _ = comparison.winner

@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import sympy as sp
 
+from ..errors import Undecided
 from ..model.environment import Environment, read_environment
 from ..model.tables import Counter
-from ..questions.best_depth import BestDepth
+from ..questions.best_depth import SHOWN_DIGITS, BestDepth
 from ..reading.values import read_whole_depth
-from ..typeset.blocks import Blocks, Math, Table, say
+from ..typeset.blocks import PENALTY, Blocks, Table, say
 from ..typeset.display import Displayable
 from .arguments import Automata, read_automata
 from .automaton import Automaton
 from .catalogue import CLASSICAL, PSAFA
 
 _DIGITS = 12
-_SHOWN = 6
 
 
 @dataclass(frozen=True)
@@ -31,34 +32,80 @@ class Standing:
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Displayable):
-    """`rows` are sorted by M at the best depth, and then by M at the common depth."""
+    """`places` runs from best to worst by M at the best depth. The rows of one place tie, to within rounding
+    error, and are sorted by M at the common depth."""
 
     environment: Environment
     depth: int
-    rows: tuple[Standing, ...]
+    places: tuple[tuple[Standing, ...], ...]
 
     def __iter__(self) -> Iterator[Standing]:
         return iter(self.rows)
 
     @property
+    def rows(self) -> tuple[Standing, ...]:
+        return tuple(row for place in self.places for row in place)
+
+    @property
+    def winners(self) -> tuple[Standing, ...]:
+        """Every row that shares the first place."""
+        return self.places[0]
+
+    @property
     def winner(self) -> Standing:
-        return self.rows[0]
+        """The one best row. Raises `Undecided` if several tie."""
+        if len(self.winners) > 1:
+            raise Undecided(f"there is no single winner: {_tie(self.winners)} Use .winners for all of them.")
+        return self.winners[0]
 
     def blocks(self) -> Blocks:
+        header = ("automaton", (PENALTY, f" at depth {self.depth}"), "best depth", (PENALTY, " there"))
+        # Where the digits of M hide why one place comes before the next, the excess shows it.
+        shown = [f"{place[0].best.expected_penalty:.{SHOWN_DIGITS}g}" for place in self.places]
+        with_excess = any(a == b for a, b in pairwise(shown))
         rows = tuple(
             (
                 row.automaton.name,
-                row.expected_penalty.evalf(_SHOWN),
+                row.expected_penalty.evalf(SHOWN_DIGITS),
                 str(row.best.depth or f"≥ {row.best.searched}"),
-                sp.Float(row.best.expected_penalty, _SHOWN),
+                sp.Float(row.best.expected_penalty, SHOWN_DIGITS),
+                *[row.best.excess_penalty.evalf(SHOWN_DIGITS)] * with_excess,
             )
             for row in self.rows
         )
-        m = Math("M", "M")
-        header = ("automaton", (m, f" at depth {self.depth}"), "best depth", (m, " there"))
-        open_ended = any(row.best.depth is None for row in self.rows)
-        note = " A depth after ≥ is the deepest tried: M had not risen again." if open_ended else ""
-        return [Table(header, rows, say("Expected penalty; lower is better.@", note))]
+        notes = ["Expected penalty; lower is better."]
+        notes += [_tie(place) for place in self.places if len(place) > 1]
+        if with_excess:
+            notes.append("The excess is M less the least penalty.")
+        if any(row.best.depth is None for row in self.rows):
+            notes.append("A depth after ≥ is the deepest tried: none before it is better.")
+        notes += [
+            f"{row.automaton.name} was tried only to depth {row.best.searched}."
+            for row in self.rows
+            if not row.best.complete
+        ]
+        return [Table((*header, *["excess"] * with_excess), rows, say("@", " ".join(notes)))]
+
+
+def _tie(place: tuple[Standing, ...]) -> str:
+    *others, last = (row.automaton.name for row in place)
+    return f"{', '.join(others)} and {last} tie at their best depths."
+
+
+def _places(rows: list[Standing]) -> tuple[tuple[Standing, ...], ...]:
+    places: list[list[Standing]] = []
+    for row in sorted(rows, key=lambda row: row.best.excess_penalty):
+        if not places or beats(places[-1][0].best, row.best):
+            places.append([])
+        places[-1].append(row)
+    return tuple(
+        tuple(sorted(place, key=lambda row: (row.expected_penalty, rows.index(row)))) for place in places
+    )
+
+
+def beats(one: BestDepth, other: BestDepth) -> bool:
+    """Whether the first has the lower penalty, by more than rounding error."""
+    return bool(one.excess_penalty * (1 + one.error) < other.excess_penalty * (1 - other.error))
 
 
 def compare(c: Any, depth: Any = 8, automata: Automata | None = None, max_depth: Any = 10_000) -> Comparison:
@@ -71,5 +118,4 @@ def compare(c: Any, depth: Any = 8, automata: Automata | None = None, max_depth:
         Standing(a, a.expected_penalty(environment, common, _DIGITS), a.best_depth(environment, max_depth))
         for a in read_automata(automata)
     ]
-    rows.sort(key=lambda row: (float(f"{row.best.expected_penalty:.9e}"), row.expected_penalty))
-    return Comparison(environment, common, tuple(rows))
+    return Comparison(environment, common, _places(rows))

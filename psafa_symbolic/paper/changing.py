@@ -8,7 +8,7 @@ import sympy as sp
 from .. import plot
 from ..automata.automaton import Automaton
 from ..automata.catalogue import PSAFA, krinsky, krylov, star, tsetlin, tsetlin_g
-from ..automata.comparison import Comparison, Standing, compare
+from ..automata.comparison import Comparison, Standing, beats, compare
 from ..model.environment import switching
 from ..typeset.blocks import Math, Table, say
 from .chapter import NUMERICAL, Chapter
@@ -38,9 +38,7 @@ def champions(comparison: Comparison) -> tuple[Standing, Standing]:
 
 def psafa_wins() -> list[Setting]:
     standings = {key: champions(comparison) for key, comparison in comparisons().items()}
-    return [
-        key for key, (a, b) in standings.items() if a.best.expected_penalty < b.best.expected_penalty - 1e-9
-    ]
+    return [key for key, (a, b) in standings.items() if beats(a.best, b.best)]
 
 
 def changing() -> Chapter:

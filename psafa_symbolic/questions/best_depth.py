@@ -1,66 +1,66 @@
-"""The depth with the least expected penalty."""
+"""The depth with the least expected penalty. Every depth is tried, so M need have no particular shape."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from ..chain.ladder import ladder_of
 from ..model.design import Design
 from ..model.environment import Environment
-from ..model.tables import Fixed
+from ..model.tables import Chance
+from ..numeric.every_depth import last_depth, mean_costs, reach
 from ..solve.digits import require_numbers
 from ..solve.quantities import PENALTY
-from ..solve.sweep import sweep_values
+from ..solve.sweep import float_values
 from ..typeset.blocks import Blocks, say
 from ..typeset.display import Displayable
 
-_EXHAUSTIVE = 64
-_GRID_POINTS = 8
-_TIE = 1e-11
+SHOWN_DIGITS = 6
 
 
 @dataclass(frozen=True, repr=False)
 class BestDepth(Displayable):
-    """`depth` is None if M never rose again up to `searched`; `expected_penalty` is then its value there."""
+    """The outcome of trying every depth from 1 to `searched`.
+
+    `depth` is None if none is better than the deepest; the penalties are then those at `searched`.
+    `excess_penalty` is M less the least penalty, within the relative `error`. `ties` is the first and the
+    last depth whose excess cannot be told from the least. `complete` is false if a limit ended the search
+    before the depth that was asked for.
+    """
 
     depth: int | None
     expected_penalty: float
     searched: int
+    excess_penalty: sp.Float
+    error: float
+    ties: tuple[int, int]
+    complete: bool
 
     def blocks(self) -> Blocks:
-        value = sp.Float(self.expected_penalty, 6)
-        if self.depth is None:
-            return [say("Deeper is better as far as depth @, where $M$ = @.", str(self.searched), value)]
-        sentence = "The best depth is @, where $M$ = @ (searched to @)."
-        return [say(sentence, str(self.depth), value, str(self.searched))]
+        values = sp.Float(self.expected_penalty, SHOWN_DIGITS), self.excess_penalty.evalf(SHOWN_DIGITS)
+        first, last = self.ties
+        found = "None is better than the deepest" if self.depth is None else f"The best is {self.depth}"
+        text = f"Every depth up to {self.searched} was tried. {found}, where $M$ = @"
+        text += ", which is @ above the least penalty."
+        if first != last:
+            text += f" Depths as far apart as {first} and {last} tie, to within rounding error."
+        if not self.complete:
+            text += " Deeper ones are past the limit of this search, and may be better."
+        return [say(text, *values)]
 
 
 def best_depth(design: Design, environment: Environment, deepest: int) -> BestDepth:
-    """Every depth up to 64; past that a geometric grid, for as long as M is near its least, then refined."""
     require_numbers(design, environment)
-    ladder = ladder_of(design)
-    if isinstance(design, Fixed) or (ladder is not None and ladder.listed is not None):
-        deepest = 1 if ladder is None else min(deepest, len(ladder.listed or ()))
-    c: Any = [float(x) for x in environment.phases[0]] if environment.is_stationary else environment
-    known: dict[int, float] = {}
-
-    def look(depths: Any) -> int:
-        fresh = sorted(set(map(int, depths)) - set(known))
-        known.update(zip(fresh, sweep_values(PENALTY, design, c, np.array(fresh, int)).tolist(), strict=True))
-        least = min(known.values())
-        return min(depth for depth, value in known.items() if value <= least * (1 + _TIE))
-
-    def still_falling() -> bool:
-        return known[max(known)] <= known[best] * (1 + _TIE) and best > 1
-
-    best = look(range(1, min(_EXHAUSTIVE, deepest) + 1))
-    while max(known) < deepest and (4 * best > max(known) or still_falling()):
-        best = look(np.geomspace(max(known), min(4 * max(known), deepest), _GRID_POINTS).round())
-    if still_falling():
-        return BestDepth(None, known[max(known)], max(known))
-    while (best > 1 and best - 1 not in known) or (best < max(known) and best + 1 not in known):
-        below, above = max(k for k in known if k < best), min(k for k in known if k > best)
-        best = look([(below + best + 1) // 2, (best + above) // 2, best - 1, best + 1])
-    return BestDepth(best, known[best], max(known))
+    wanted = min(deepest, last_depth(design) or deepest)
+    searched = min(wanted, reach(design, environment))
+    floors = tuple((min(c),) for c in environment.phases)
+    costs = [[x - least for x in c] for c, (least,) in zip(environment.phases, floors, strict=True)]
+    excess = mean_costs(design, environment, costs, searched)
+    tied = np.flatnonzero(excess.log - excess.error <= (excess.log + excess.error).min()) + 1
+    first, last = int(tied[0]), int(tied[-1])
+    depth = None if last == searched and first > 1 else first
+    at = (depth or searched) - 1
+    least = sp.Float(sp.exp(sp.Float(str(excess.log[at]), 30)) if excess.sign[at] else 0, 15)
+    (floor,) = float_values(PENALTY, Chance(), Environment(floors, environment.transitions), 1)
+    error = float(excess.error[at])
+    return BestDepth(depth, float(floor + least), searched, least, error, (first, last), searched == wanted)
