@@ -40,7 +40,7 @@ def install(name: str, packages: list[str]) -> None:
         return
     print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr, flush=True)
     if not any(ENVIRONMENT.glob("installed-*")):
-        venv.create(ENVIRONMENT, with_pip=True)
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", *packages], check=True, cwd=ROOT)
     stamp.write_text(wanted)
 

@@ -1,7 +1,9 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import sympy as sp
@@ -112,3 +114,30 @@ def test_solving_loads_no_heavy_library():
     run = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, env=legacy)
     assert "Ω_D = 292.909967351809" in run.stdout
     assert not [name for name in ("scipy", "numba", "matplotlib") if f" {name}\n" in run.stderr]
+
+
+def test_an_error_is_readable_in_a_legacy_pipe():
+    command = [
+        sys.executable,
+        "-m",
+        "psafa_symbolic",
+        *"solve ambivalent 0.2 0.6 --depth 3 --theta d^D".split(),
+    ]
+    legacy = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    run = subprocess.run(command, capture_output=True, encoding="utf-8", env=legacy)
+    assert (run.returncode, run.stderr) == (2, "psafa: θ is 8 at depth 2; it must be between 0 and 1\n")
+
+
+def test_compiled_loops_need_no_writable_cache(tmp_path):
+    package = tmp_path / "psafa_symbolic"
+    shutil.copytree(Path(ps.__file__).parent, package)
+    # No user can make a folder where a file is in the way.
+    blocked = package / "numeric" / "__pycache__"
+    shutil.rmtree(blocked, ignore_errors=True)
+    blocked.touch()
+    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    code = "from psafa_symbolic.numeric.compiled import _sum; print(_sum(1.0, 0, 2.0, 0))"
+    run = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | homes, capture_output=True, text=True
+    )
+    assert run.stdout == "(3.0, 0)\n", run.stderr

@@ -56,6 +56,30 @@ def test_storm_reads_symbols_as_parameters(tmp_path):
     assert sorted(constant.name for constant in program.constants) == ["a_b", "theta_2", "x_init"]
 
 
+@pytest.mark.parametrize("automaton", [P, ps.pure_chance()], ids=lambda a: a.name)
+def test_storm_tells_every_symbol_apart(automaton, tmp_path):
+    stormpy = pytest.importorskip("stormpy")
+    names = {
+        "α": "x_alpha",
+        "alpha": "alpha",
+        "λ": "lambda",
+        "c₁": "c1",
+        "c₂": "c2",
+        "ctmdp": "x_ctmdp",
+        "中": "u4e2d",
+    }
+    source = automaton.to_prism(list(map(sp.Symbol, names)), 2)
+    values = {name: sp.Rational(k, 10) for k, name in enumerate(names.values(), 1)}
+    for name, value in values.items():
+        source = source.replace(f"const double {name};", f"const double {name} = {float(value)};")
+    (tmp_path / "chain.pm").write_text(source, encoding="ascii")
+    program = stormpy.parse_prism_program(str(tmp_path / "chain.pm"))
+    (question,) = stormpy.parse_properties('R{"penalty"}=? [S]', program)
+    model = stormpy.build_model[stormpy.Rational](program, [question])
+    answer = stormpy.model_checking(model, question).get_value(model.initial_states[0])
+    assert sp.Rational(str(answer)) == automaton.expected_penalty(list(values.values()), 2)
+
+
 @needs_tex
 @pytest.mark.parametrize("columns", [1, 2])
 def test_every_kind_of_result_fits_the_page(columns, tmp_path):

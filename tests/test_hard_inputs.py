@@ -42,7 +42,7 @@ def test_every_spelling_of_a_number(automaton):
         (1 / 3, "1/3"),
         (2 / 7, "2/7"),
         (0.333333333333333,) * 2,
-        (0.1 + 0.2, "0.30000000000000004"),
+        (0.1 + 0.2, "3/10"),
         (1e-20,) * 2,
     ],
 )
@@ -151,6 +151,11 @@ def test_long_numbers_print_whole():
         (lambda: P.expansion(C, terms=10**4), "digits="),
         (lambda: P.simulate(C, 5, steps=10**15), "exact"),
         (lambda: ps.ambivalent("1/sqrt(d)", theta_last=0.5).omega(C, 10**200, 10), "symbolic depth"),
+        (lambda: P.states(C, 500_001), "to_scipy"),
+        (lambda: P.omega(ps.switching(C, 0.01), 10**6, 10), "sweep"),
+        (lambda: P.omega(ps.switching(C, 0.01), 10**5, 2000), "fewer digits"),
+        (lambda: P.to_scipy(ps.switching([0.2] * 100, 0.01), 100), "fewer phases"),
+        (lambda: ps.switching([0.2] * 10_000, 0.01), "fewer penalty vectors"),
         (lambda: ps.from_matrices([[1]], [[1]], [10**9]), "number them"),
     ],
 )

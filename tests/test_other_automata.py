@@ -51,6 +51,39 @@ def test_tsetlin_in_a_switching_environment():
     assert general.subs({u: R(1, 3), v: R(2, 3), delta: R(1, 10)}) == R(145, 326)
 
 
+def test_a_change_favours_no_direction():
+    c = (0.1, 0.5, 0.8)
+    rotations = [c, (0.8, 0.1, 0.5), (0.5, 0.8, 0.1)]
+    even = [[0.9, 0.05, 0.05], [0.05, 0.9, 0.05], [0.05, 0.05, 0.9]]
+    assert ps.switching(c, 0.1) == ps.switching(rotations, even)
+    assert ps.switching(rotations, 0.1) == ps.switching(
+        rotations, [[0.9, 0.1, 0], [0, 0.9, 0.1], [0.1, 0, 0.9]]
+    )
+    # With one good action, turning the other way round is the same environment.
+    onward, back = (ps.switching([0.1, 0.7, 0.7, 0.7][::way], 0.01) for way in (1, -1))
+    assert ps.tsetlin_g().expected_penalty(onward, 3) == ps.tsetlin_g().expected_penalty(back, 3)
+
+
+@pytest.mark.parametrize(
+    "automaton",
+    [
+        ps.fan(0.2, 0.5),
+        ps.tsetlin_g(),
+        ps.krinsky(),
+        ps.star(0.1, 0.2),
+        ps.by_depth(ps.d + 2, {"first": 0.5, "down": 0.5}),
+    ],
+    ids=lambda a: a.name,
+)
+def test_lumping_the_phases_keeps_the_penalty(automaton):
+    c, onward = (0.1, 0.3, 0.8), [[0.7, 0.2, 0.1], [0.1, 0.7, 0.2], [0.2, 0.1, 0.7]]
+    for delta in (0.1, onward, [onward[0]] * 3):
+        environment = ps.switching(c, delta)
+        exact = automaton.expected_penalty(environment, 4)
+        assert oracle.close(automaton.expected_penalty(environment, 4, 30), exact, 29)
+        assert ps.sweep(automaton, "expected_penalty", environment, 4) == pytest.approx(float(exact), 1e-13)
+
+
 def test_several_phases():
     phases, changes = [(0.2, 0.6), (0.5, 0.1), (0.9, 0.9)], [[0.9, 0.1, 0], [0, 0.8, 0.2], [0.5, 0, 0.5]]
     assert ps.krylov().cross_check(ps.switching(phases, changes), 4).agrees

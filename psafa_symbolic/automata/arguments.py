@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import InvalidInput
-from ..reading.values import is_sequence
+from ..reading.tables import entries_of
 from .automaton import Automaton
 
 Automata = Automaton | Iterable[Automaton]
@@ -18,7 +18,7 @@ def read_automaton(automaton: Any) -> Automaton:
 
 
 def read_automata(automata: Any) -> list[Automaton]:
-    listed = list(automata) if is_sequence(automata) else [automata]
+    listed = entries_of(automata)
     if not listed:
         raise InvalidInput("the list is empty; give at least one automaton")
     return [read_automaton(each) for each in listed]

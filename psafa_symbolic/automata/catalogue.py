@@ -12,6 +12,7 @@ from ..model.environment import read_penalties
 from ..model.rules import Entry, Rules
 from ..model.schedule import Schedule
 from ..model.tables import Chance, Counter, Table
+from ..reading.floats import summing_to_one
 from ..reading.values import read_count, read_probability
 from .automaton import Automaton
 
@@ -66,7 +67,7 @@ def fan(
 ) -> Automaton:
     """The whole family. A reward goes one deeper. A penalty switches with probability θ_d, and otherwise goes
     `up`, goes `down` or stays. A share `ignore` of the penalties is taken as rewards."""
-    rise, fall = read_probability(up, "up"), read_probability(down, "down")
+    rise, fall = summing_to_one([read_probability(up, "up"), read_probability(down, "down")], [up, down])
     if (rise + fall - 1).is_positive:
         raise InvalidInput(f"up + down is {rise + fall}; it must be at most 1")
     ignored, switch = read_probability(ignore, "ignore"), symbols.theta[symbols.d]

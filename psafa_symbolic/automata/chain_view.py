@@ -14,7 +14,7 @@ from ..export.graphs import Diagram, to_dot
 from ..export.prism import to_prism
 from ..model.design import Design
 from ..model.environment import Environment, read_environment
-from ..model.machine import Label
+from ..model.machine import Label, Machine
 from ..model.tables import Fixed
 from ..reading.values import read_whole_depth
 from ..solve.exact import as_exprs
@@ -37,13 +37,16 @@ class ChainView:
         self.design.validate(whole)
         return environment, whole
 
-    def _chain(self, c: Any, depth: Any, numbers: Numbers, most: int = limits.LISTED_STATES) -> Chain:
+    def _machine(self, c: Any, depth: Any, most: int) -> tuple[Environment, Machine]:
         environment, whole = self._read(c, depth)
         size = self.design.size(environment.actions, whole) * len(environment.phases)
-        limits.require(
-            size, most, "states to write out", "use to_scipy for a sparse matrix, or a smaller depth"
-        )
-        return build_chain(self.design.machine(environment.actions, whole), environment, numbers)
+        remedy = "use to_scipy for a sparse matrix, or" if size <= limits.SPARSE_STATES else "use"
+        limits.require(size, most, "states to write out", f"{remedy} a smaller depth")
+        return environment, self.design.machine(environment.actions, whole)
+
+    def _chain(self, c: Any, depth: Any, numbers: Numbers, most: int = limits.LISTED_STATES) -> Chain:
+        environment, machine = self._machine(c, depth, most)
+        return build_chain(machine, environment, numbers)
 
     def _entries(
         self, c: Any, depth: Any, most: int = limits.LISTED_STATES
@@ -55,8 +58,8 @@ class ChainView:
 
     def states(self, c: Any, depth: Any = None) -> list[Label]:
         """The labels (action, depth) in the order of P; a switching environment adds its phase to each."""
-        environment, whole = self._read(c, depth)
-        machine, phases = self.design.machine(environment.actions, whole), len(environment.phases)
+        environment, machine = self._machine(c, depth, limits.LISTED_STATES)
+        phases = len(environment.phases)
         ends = [()] if phases == 1 else [(phase + 1,) for phase in range(phases)]
         return [machine.label(state) + end for state in range(machine.size) for end in ends]
 

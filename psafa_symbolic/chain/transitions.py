@@ -1,7 +1,7 @@
 """The transition matrix P, as a list of weighted moves in any number system."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -106,6 +106,7 @@ class Chain:
     actions: Indices
     penalised: NDArray[np.bool_]
     leaving: NDArray[np.bool_]
+    lumped: bool = False
 
     @property
     def size(self) -> int:
@@ -150,13 +151,26 @@ def add_by(groups: Indices, values: Weights, count: int) -> Weights:
     return totals
 
 
-def build_chain(machine: Machine, environment: Environment, numbers: Numbers) -> Chain:
-    phases = len(environment.phases)
+def can_lump(machine: Machine, environment: Environment) -> bool:
+    """Whether turning the branches and the penalties together by one action leaves the chain as it is."""
+    return machine.like_branches and not environment.is_stationary and environment.rotates
+
+
+def build_chain(machine: Machine, environment: Environment, numbers: Numbers, lumped: bool = False) -> Chain:
+    """`lumped`, where `can_lump` allows it, turns the branches back at each change of phase. That leaves the
+    states of one phase, and the same M; an action then stands for a place in the first penalty vector."""
+    vectors = environment.phases[:1] if lumped else environment.phases
+    phases = len(vectors)
     limits.require_whole_chain(machine.size * phases)
+    changes = sum(change != 0 for row in environment.transitions[:phases] for change in row)
+    moves = changes * sum(len(arcs.sources) for arcs in machine.arcs)
+    # Elimination joins each state to one in every phase, even where P does not.
+    moves = max(moves, machine.size * phases**2)
+    limits.require(moves, limits.MOVES, "moves of a whole chain", "use a smaller depth, or fewer phases")
     formulas = dict.fromkeys(arcs.probability for arcs in machine.arcs)
     levels = {formula: numbers.by_level(formula, machine) for formula in formulas}
     columns: list[tuple[Any, ...]] = []
-    for phase, penalties in enumerate(environment.phases):
+    for phase, penalties in enumerate(vectors):
         responses = [
             np.array([numbers.constant(x) for x in row]) for row in ([1 - c for c in penalties], penalties)
         ]
@@ -175,5 +189,13 @@ def build_chain(machine: Machine, environment: Environment, numbers: Numbers) ->
             for following, change in enumerate(environment.transitions[phase]):
                 if change != 0:
                     moved = weights[kept] if change == 1 else weights[kept] * numbers.constant(change)
-                    columns.append((sources, targets + following, moved, *tags))
-    return Chain(machine, numbers, phases, *map(np.concatenate, zip(*columns, strict=True)))
+                    arrivals = _turned_back(machine, targets, following) if lumped else targets + following
+                    columns.append((sources, arrivals, moved, *tags))
+    chain = Chain(machine, numbers, phases, *map(np.concatenate, zip(*columns, strict=True)))
+    return replace(chain, lumped=lumped)
+
+
+def _turned_back(machine: Machine, states: Indices, turns: int) -> Indices:
+    """The same depths, that many branches earlier. A neutral state stays."""
+    in_branches = machine.actions * machine.depth
+    return np.where(states < in_branches, (states - turns * machine.depth) % in_branches, states)

@@ -205,8 +205,9 @@ def audit(form: o.Output = Format.text) -> None:
 
 def main() -> None:
     """Exits with 2 for bad input, and 1 for a failed check or a question with no answer."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not take Ω
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # a pipe on Windows cannot take Ω
     try:
         with unlimited_digits():
             app()

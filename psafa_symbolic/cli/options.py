@@ -25,7 +25,9 @@ ThetaLast = Annotated[str | None, typer.Option(help="θ_D, if it differs.")]
 Up = Annotated[str | None, typer.Option(help="For fan: the chance that a penalty goes deeper.")]
 Down = Annotated[str | None, typer.Option(help="For fan: the chance that a penalty goes shallower.")]
 Ignore = Annotated[str | None, typer.Option(help="The share of penalties taken as rewards.")]
-Switch = Annotated[str | None, typer.Option(help="δ: the chance that the penalties swap after each step.")]
+Switch = Annotated[
+    str | None, typer.Option(help="δ: the chance that the penalties swap, or rotate, after each step.")
+]
 Output = Annotated[Format, typer.Option("--format", case_sensitive=False)]
 
 

@@ -13,7 +13,8 @@ from ..errors import InvalidInput
 from ..model.design import Design
 from ..model.environment import Environment
 from ..progress import tracked
-from ..reading.values import is_sequence, read_matrix
+from ..reading.tables import entries_of, read_distribution
+from ..reading.values import is_sequence
 from ..solve.exact import as_exprs
 from ..solve.exact_sojourn import exact_chain
 from ..typeset.blocks import Blocks, Math, Table
@@ -79,7 +80,9 @@ def learning_curve(
 
 def _start(chain: Chain, start: Any) -> list[sp.Expr]:
     """A distribution from None (a random action's first depth), a state's label, or a distribution."""
-    entries = None if start is None else list(start) if is_sequence(start) else [start]
+    entries = None if start is None else entries_of(start)
+    if entries is not None and any(map(is_sequence, entries)):
+        raise InvalidInput("start must be one state or one row of probabilities, not a matrix")
     if entries is None:
         chosen = [state * chain.phases for state in chain.machine.starts]
     else:
@@ -92,4 +95,4 @@ def _start(chain: Chain, start: Any) -> list[sp.Expr]:
         return masses
     if entries is None or len(entries) != chain.size:
         raise InvalidInput(f"start must be a state, such as {chain.label(0)}, or {chain.size} probabilities")
-    return read_matrix([entries], "the starting distribution")[0]
+    return read_distribution(entries, "the probabilities of the start")

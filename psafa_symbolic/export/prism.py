@@ -1,6 +1,7 @@
 """A chain in the PRISM language, with exact probabilities."""
 
 import re
+import unicodedata
 
 import sympy as sp
 from flint import fmpz
@@ -13,29 +14,53 @@ _KEYWORDS = """
     false formula filter func F global G init invariant I int label max mdp min module X nondeterministic
     observable observables of Pmax Pmin P pomdp popta probabilistic prob pta rate rewards Rmax Rmin R S
     stochastic system true U W floor ceil round pow mod log ma smg state automaton
+    ctmdp lts player endplayer atLeastOneOf atMostOneOf exactlyOneOf
 """
 
 
 def to_prism(labels: list[Label], rows: list[dict[int, sp.Expr]], rewards: dict[str, list[sp.Expr]]) -> str:
     """Symbols become undefined constants. `rewards` holds state rewards by name."""
-    symbols = {s for row in rows for x in row.values() for s in x.free_symbols}
-    atoms = symbols - {s.base.label for s in symbols if isinstance(s, sp.Indexed)}
-    names: dict[sp.Basic, str] = {}
-    for atom in sorted(atoms, key=str):
-        name = re.sub(r"[^A-Za-z0-9]+", "_", str(atom)).strip("_")
-        while not name[:1].isalpha() or name in _KEYWORDS.split() or name in names.values():
-            name = f"x_{name}"
-        names[atom] = name
-    lines = ["dtmc", "", *(f"const double {name};" for name in names.values()), "module automaton"]
+    values = [*(row.values() for row in rows), *rewards.values()]
+    symbols = {s for group in values for x in group for s in x.free_symbols}
+    names = _names(symbols - {s.base.label for s in symbols if isinstance(s, sp.Indexed)})
+    constants = [f"const double {name}; // {str(atom)!a}" for atom, name in names.items()]
+    lines = ["dtmc", "", *constants, "module automaton"]
     lines.append(f"  state : [0..{max(len(rows) - 1, 1)}] init 0;")
     for source, row in enumerate(rows):
         moves = " + ".join(f"{_written(x, names)} : (state'={target})" for target, x in sorted(row.items()))
         lines.append(f"  [] state={source} -> {moves}; // {state_name(labels[source])}")
     lines.append("endmodule")
-    for title, values in rewards.items():
-        entries = [f"  state={state} : {_written(x, names)};" for state, x in enumerate(values) if x != 0]
+    for title, gains in rewards.items():
+        entries = [f"  state={state} : {_written(x, names)};" for state, x in enumerate(gains) if x != 0]
         lines += ["", f'rewards "{title}"', *(entries or ["  true : 0;"]), "endrewards"]
     return "\n".join([*lines, ""])
+
+
+def _names(atoms: set[sp.Basic]) -> dict[sp.Basic, str]:
+    """An identifier for each symbol. One that PRISM can read as it stands has the first claim to its name."""
+    names: dict[sp.Basic, str] = {}
+    taken = set(_KEYWORDS.split())
+    for atom in sorted(atoms, key=lambda atom: (_spelled(atom) != str(atom), str(atom))):
+        name = _spelled(atom)
+        while not name[:1].isalpha() or name in taken:
+            name = f"x_{name}"
+        names[atom] = name
+        taken.add(name)
+    return names
+
+
+def _spelled(atom: sp.Basic) -> str:
+    """In ASCII: c₁ is c1, α is alpha, and a letter with no such name is its code point."""
+
+    def letter(match: re.Match[str]) -> str:
+        greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(match[0], ""))
+        if greek is None:
+            return f"u{ord(match[0]):04x}"
+        name = greek[2].lower().replace("lamda", "lambda")
+        return name if greek[1] == "SMALL" else name.title()
+
+    text = re.sub(r"[^\x00-\x7f]", letter, unicodedata.normalize("NFKC", str(atom)))
+    return re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_")
 
 
 def _written(expr: sp.Expr, names: dict[sp.Basic, str]) -> str:

@@ -8,7 +8,8 @@ import sympy as sp
 from .. import limits
 from ..errors import InvalidInput
 from ..reading.lists import split_list
-from ..reading.values import is_sequence, read_count, read_matrix, read_probability
+from ..reading.tables import entries_of, read_transitions
+from ..reading.values import is_sequence, read_count, read_probability
 from ..symbols import D, d
 from ..typeset.blocks import Blocks, Equation, Math, Table, say, subscripted
 from ..typeset.display import Displayable
@@ -30,6 +31,11 @@ class Environment(Displayable):
     @property
     def is_stationary(self) -> bool:
         return len(self.phases) == 1
+
+    @property
+    def rotates(self) -> bool:
+        """Whether the phases are the rotations of one vector, and no phase changes unlike the others."""
+        return self.phases == rotations(self.phases[0]) and self.transitions == rotations(self.transitions[0])
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
@@ -63,34 +69,34 @@ def switching(c: Any, delta: Any) -> Environment:
     Parameters
     ----------
     c
-        One penalty vector, whose entries then move round the actions (two penalties swap), or a list of
-        penalty vectors.
+        One penalty vector. A change rotates it round the actions, and every other rotation is equally
+        likely, so two penalties swap. Or a list of penalty vectors, which follow each other in a cycle.
     delta
-        The probability of moving on to the next vector after each step, or a whole transition matrix.
+        The probability of a change after each step, or a whole transition matrix between the vectors.
         With 0, the first vector holds for ever.
     """
-    rows = list(c) if is_sequence(c) else []
-    if rows and all(is_sequence(row) for row in rows):
-        phases = tuple(read_penalties(row) for row in rows)
-    else:
-        first = read_penalties(rows or c)
-        phases = tuple(first[-shift:] + first[:-shift] for shift in range(len(first)))
+    rows = entries_of(c)
+    listed = bool(rows) and all(map(is_sequence, rows))
+    first = read_penalties(rows[0] if listed else rows if is_sequence(c) else c)
+    count = len(rows if listed else first)
+    limits.require(count, limits.PHASES, "phases of an environment", "list fewer penalty vectors")
+    phases = (first, *map(read_penalties, rows[1:])) if listed else rotations(first)
     if len({len(phase) for phase in phases}) != 1:
         raise InvalidInput("every penalty vector must have the same number of actions")
-    count = len(phases)
     if is_sequence(delta):
-        matrix = read_matrix(delta, "the environment's transition matrix")
-        if (len(matrix), len(matrix[0])) != (count, count):
-            raise InvalidInput(f"{count} penalty vectors need a {count} by {count} transition matrix")
-    else:
-        rate = read_penalty(delta, "the rate of change δ")
-        if rate == 0:
-            return Environment(phases[:1])
-        matrix = [
-            [(1 - rate) * int(i == j) + rate * int(j == (i + 1) % count) for j in range(count)]
-            for i in range(count)
-        ]
-    return Environment(phases, tuple(map(tuple, matrix)))
+        matrix = map(dict, read_transitions(delta, "the environment's transition matrix", count))
+        return Environment(
+            phases, tuple(tuple(row.get(j, sp.S.Zero) for j in range(count)) for row in matrix)
+        )
+    rate = read_penalty(delta, "the rate of change δ")
+    if rate == 0 or count == 1:
+        return Environment(phases[:1])
+    changes = [rate, *[sp.S.Zero] * (count - 2)] if listed else [rate / (count - 1)] * (count - 1)
+    return Environment(phases, rotations((1 - rate, *changes)))
+
+
+def rotations(row: tuple[sp.Expr, ...]) -> tuple[tuple[sp.Expr, ...], ...]:
+    return tuple(row[-shift:] + row[:-shift] for shift in range(len(row)))
 
 
 def read_environment(c: Any) -> Environment:
@@ -103,7 +109,7 @@ def read_penalties(c: Any) -> Penalties:
         if not c.is_stationary:
             raise InvalidInput("this question needs a stationary environment; give the penalties alone")
         return c.phases[0]
-    entries = split_list(c) if isinstance(c, str) else list(c) if is_sequence(c) else [c]
+    entries = split_list(c) if isinstance(c, str) else entries_of(c)
     if not entries:
         raise InvalidInput(f"c = {c!r} holds no penalty; give one probability for each action")
     limits.require(len(entries), limits.ACTIONS, "actions", "group the actions that share a penalty")

@@ -46,6 +46,7 @@ class Machine:
     starts: tuple[int, ...]
     depth: int = 1
     schedule: Schedule = field(default_factory=Schedule)
+    like_branches: bool = False  # the first states are `depth` for each action, and all follow the same rules
 
 
 def arcs_from(moves: list[tuple[int, int, int, bool, sp.Expr]]) -> tuple[Arcs, ...]:

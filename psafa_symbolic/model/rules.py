@@ -1,6 +1,5 @@
 """Rules by depth: every action has one branch of D states, and all branches follow the same rules."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
@@ -9,6 +8,7 @@ import sympy as sp
 
 from .. import limits
 from ..errors import InvalidInput
+from ..reading.floats import summing_to_one
 from ..reading.values import read_in_depth
 from ..symbols import D, d, theta
 from .machine import Arcs, Indices, Label, Machine
@@ -81,8 +81,8 @@ class Rules:
                 continue
             if schedule.listed is not None and formula.has(theta[d]):
                 for k, value in enumerate(schedule.listed[: depth - 1], start=1):
-                    require_probability(inner.xreplace({theta[d]: value, d: sp.Integer(k)}), what, k)
-            require_probability(at_depth(schedule.final(formula, depth), depth), what, depth)
+                    require_probability(inner.xreplace({theta[d]: at_depth(value, depth)}), what, k)
+            require_probability(schedule.final(formula, depth).xreplace({D: d}), what, depth)
 
     def targets(self, target: sp.Expr, depth: int) -> Indices:
         """Where `target` leads from each of the depths 1..D; 0 is out of the branch."""
@@ -129,7 +129,7 @@ class Rules:
 
         starts = (neutral,) if self.entry == "neutral" else tuple(range(0, neutral, depth))
         schedule = self.schedule if self.uses_schedule else Schedule()
-        return Machine(size, actions, tuple(arcs), label, starts, depth, schedule)
+        return Machine(size, actions, tuple(arcs), label, starts, depth, schedule, like_branches=True)
 
 
 def _name(target: sp.Expr) -> str:
@@ -138,12 +138,15 @@ def _name(target: sp.Expr) -> str:
 
 def _read_moves(moves: Any, response: str) -> Moves:
     merged: dict[sp.Expr, sp.Expr] = {}
-    for key, value in moves.items() if isinstance(moves, Mapping) else [(moves, 1)]:
+    keys = list(moves.keys()) if hasattr(moves, "keys") else [moves]
+    given = [moves[key] for key in keys] if hasattr(moves, "keys") else [1]
+    read = [read_in_depth(x, f"the probability of {key!r}") for key, x in zip(keys, given, strict=True)]
+    for key, probability in zip(keys, summing_to_one(read, given), strict=True):
         word = key.strip().lower() if isinstance(key, str) else None
         target = TARGETS[word] if word in TARGETS else read_in_depth(key, f"a target on a {response}")
         if target.free_symbols - {d, D}:
             raise InvalidInput(f"the move {key!r} is none of {', '.join(TARGETS)}, nor a depth in d and D")
-        merged[target] = merged.get(target, 0) + read_in_depth(value, f"the probability of {key!r}")
+        merged[target] = merged.get(target, 0) + probability
     return tuple((target, probability) for target, probability in merged.items() if probability != 0)
 
 

@@ -7,6 +7,7 @@ import sympy as sp
 
 from ..errors import InvalidInput
 from ..reading.lists import split_list
+from ..reading.tables import entries_of
 from ..reading.values import is_sequence, read_in_depth, read_value
 from ..symbols import D, d, theta
 
@@ -33,7 +34,7 @@ class Schedule:
             return cls(read_in_depth(given, "θ"), last=final, position=own)
         listed = (
             read_in_depth(entry, f"θ at depth {k}").xreplace({d: sp.Integer(k)})
-            for k, entry in enumerate(value, 1)
+            for k, entry in enumerate(entries_of(value), 1)
         )
         return cls(listed=tuple(listed), last=final)
 

@@ -9,10 +9,11 @@ import sympy as sp
 
 from .. import limits
 from ..errors import InvalidInput
-from ..reading.values import is_sequence, read_count, read_matrix
+from ..reading.tables import Row, entries_of, read_rows, read_transitions
+from ..reading.values import is_sequence, is_sparse, read_count
 from .machine import Arcs, Machine, arcs_from
 
-Rows = tuple[tuple[tuple[int, sp.Expr], ...], ...]  # for each state, its (column, probability) pairs
+Rows = tuple[Row, ...]
 
 
 def _numbered(state: int) -> tuple[int]:
@@ -29,14 +30,16 @@ class Table:
 
     @classmethod
     def read(cls, reward: Any, penalty: Any, actions: Any) -> "Table":
-        entries = actions.tolist() if isinstance(actions, sp.MatrixBase) else actions
-        if not is_sequence(entries) or len(entries) == 0:
+        entries = actions if hasattr(actions, "shape") or not is_sequence(actions) else list(actions)
+        shape = getattr(entries, "shape", ())
+        if not is_sequence(entries) or not (all(shape) if shape else entries):
             raise InvalidInput("actions must list, for each state, its action or its action probabilities")
-        if all(is_sequence(entry) for entry in entries):
-            matrix = read_matrix(entries, "the action map")
-            choices, count = _sparse(matrix), len(matrix[0])
+        if len(shape) == 2 and shape[1] > 1 if shape else all(map(is_sequence, entries)):
+            choices, count = read_rows(entries, "the action map")
         else:
-            numbers = [read_count(entry, "an action (they are numbered from 1)") for entry in entries]
+            numbers = [
+                read_count(entry, "an action (they are numbered from 1)") for entry in entries_of(entries)
+            ]
             choices, count = tuple(((n - 1, sp.S.One),) for n in numbers), max(numbers)
         limits.require(count, limits.ACTIONS, "actions", "number them from 1, with no gaps")
         size = len(choices)
@@ -136,19 +139,11 @@ class Chance:
 Fixed = Table | Chance  # the designs that have no depth
 
 
-def _sparse(matrix: list[list[sp.Expr]]) -> Rows:
-    return tuple(tuple((at, entry) for at, entry in enumerate(row) if entry != 0) for row in matrix)
-
-
 def _by_action(value: Any, response: str, actions: int, size: int) -> tuple[Rows, ...]:
     """One matrix for all actions, or a dict of them by action."""
-    given = value if isinstance(value, dict) else {None: value}
-    if isinstance(value, dict) and set(value) != set(range(1, actions + 1)):
+    what = f"the {response} matrix"
+    if is_sparse(value) or not isinstance(value, dict):
+        return (read_transitions(value, what, size),) * actions
+    if set(value) != set(range(1, actions + 1)):
         raise InvalidInput(f"the {response} matrices must be keyed by the actions 1 to {actions}")
-    matrices = {}
-    for action, entry in given.items():
-        matrix = read_matrix(entry, f"the {response} matrix")
-        if (len(matrix), len(matrix[0])) != (size, size):
-            raise InvalidInput(f"the {response} matrix must be {size} by {size}, as there are {size} states")
-        matrices[action] = _sparse(matrix)
-    return tuple(matrices.get(action) or matrices[None] for action in range(1, actions + 1))
+    return tuple(read_transitions(value[action], what, size) for action in range(1, actions + 1))

@@ -1,6 +1,8 @@
 """Finding the first depth at which a formula is not a probability."""
 
+import math
 from functools import lru_cache
+from typing import Any, NoReturn
 
 import numpy as np
 import sympy as sp
@@ -8,46 +10,97 @@ from flint import ctx, fmpq, fmpq_poly
 
 from .. import limits
 from ..algebra.field import Field
-from ..errors import InvalidInput
+from ..errors import InvalidInput, Undecided
 from ..symbols import D, d
+from .intervals import is_outside, is_probability, is_probability_by_slopes
 
 _CHUNK = 1 << 16
-_SAMPLED_DEPTHS = 10**5
+_RANGES = 600  # the most that one proof may split the depths into
+_SHALLOW = 64
+_BITS_OF_A_POSITION = 24
+_ROOTS_DEGREE = 200
 
 
-def require_probability(value: sp.Expr, what: str, depth: int) -> None:
+def require_probability(formula: sp.Expr, what: str, depth: int) -> None:
+    """Check a formula at one depth, which d stands for."""
+    point = {d: (depth, depth)}
+    if is_probability(formula, point):
+        return
+    divisors = [power.base for power in formula.atoms(sp.Pow) if power.exp.is_negative]
+    if depth > _SHALLOW and is_outside(formula, point) and not formula.is_rational_function(d):
+        raise InvalidInput(f"{what} is {formula} at depth {depth}; it must be between 0 and 1")
+    undefined = any(at_depth(divisor, depth, d) == 0 for divisor in divisors)
+    value = sp.nan if undefined else at_depth(formula, depth, d)
     if value.free_symbols and not value.has(sp.zoo, sp.nan):
         return
     number = value if value.is_Rational else value.evalf(30)
-    if not (number.is_real and 0 <= number <= 1):
+    if is_outside(value, {}) or not (number.is_real and 0 <= number <= 1):
         shown = value if value.is_real else "undefined"
         raise InvalidInput(f"{what} is {shown} at depth {depth}; it must be between 0 and 1")
 
 
 @lru_cache(maxsize=256)
 def require_probabilities(formula: sp.Expr, what: str, deepest: int | None) -> None:
-    """Check a formula in d at depths 1 to `deepest`, or at every depth for None.
+    """Check a formula in d at depths 1 to `deepest`, or at every depth for None, and then for every D > d.
 
-    A rational formula is checked everywhere, through its roots. Any other is checked as far as it can be
-    stepped, and for None on the first 100,000 depths.
+    A rational formula is checked through its roots, and any other in intervals.
     """
     if deepest == 0:
         return
-    divisors = [power.base for power in formula.atoms(sp.Pow) if power.exp.is_negative]
     suspects: list[int] | None
-    if formula.free_symbols - {d} or formula.has(sp.Indexed):
+    if formula.free_symbols - {d, D} or formula.has(sp.Indexed):
         # With symbols, only a division by zero can be told.
+        divisors = [power.base for power in formula.atoms(sp.Pow) if power.exp.is_negative]
         suspects = integers_near_roots([parts[0] for parts in map(as_polynomials, divisors) if parts])
+    elif formula.has(D):
+        return _require_below_every_depth(formula, what)
     else:
         suspects = _near_roots(formula) if formula.has(d) else [1]
     if suspects is None:
-        too_deep = deepest is None or deepest > limits.STEPPED_DEPTH
-        suspects = _float_suspects(formula, _SAMPLED_DEPTHS if too_deep else deepest or 1)
+        return _require_by_ranges(formula, what, deepest)
     for depth in suspects:
         if deepest is None or depth <= deepest:
-            at = {d: sp.Integer(depth)}
-            undefined = any(divisor.xreplace(at) == 0 for divisor in divisors)
-            require_probability(sp.nan if undefined else formula.xreplace(at), what, depth)
+            require_probability(formula, what, depth)
+
+
+def _require_by_ranges(formula: sp.Expr, what: str, deepest: int | None) -> None:
+    """Split the depths, shallow ones first, until each range is proved or is a single depth."""
+    ranges: list[tuple[int, Any]] = [(1, deepest or math.inf)]
+    for _ in range(_RANGES):
+        low, high = span = ranges.pop()
+        if low == high:
+            require_probability(formula, what, low)
+        elif not (
+            is_probability(formula, {d: span})
+            or (high > 4 * low and low > 2 and is_probability_by_slopes(formula, {d: span}))
+        ):
+            if low > limits.DEPTH:
+                break
+            middle = low**2 + 1 if high == math.inf else math.isqrt(low * high)
+            ranges += [(middle + 1, high), (low, middle)]
+        if not ranges:
+            return
+    if deepest is None or deepest > limits.STEPPED_DEPTH:
+        _require_one_by_one(formula, what, _CHUNK)
+        _give_up(formula, what)
+    _require_one_by_one(formula, what, deepest)
+
+
+def _require_below_every_depth(formula: sp.Expr, what: str) -> None:
+    gap = sp.Dummy(positive=True)
+    shifted, ranges = formula.xreplace({D: d + gap}), {d: (1, math.inf), gap: (1, math.inf)}
+    if is_probability(shifted, ranges) or is_probability_by_slopes(shifted, ranges):
+        return
+    for depth in (*range(2, 9), *(4**k for k in range(2, 9))):
+        require_probabilities(at_depth(formula, depth), f"with D = {depth}, {what}", depth - 1)
+    _give_up(formula, what)
+
+
+def _give_up(formula: sp.Expr, what: str) -> NoReturn:
+    raise Undecided(
+        f"undecided: {what} is {formula}, which could not be shown to lie between 0 and 1 at every depth; "
+        f"use a whole depth up to {limits.STEPPED_DEPTH:,}, or bound it with min and max"
+    )
 
 
 def integers_near_roots(polynomials: list[fmpq_poly]) -> list[int]:
@@ -63,7 +116,9 @@ def integers_near_roots(polynomials: list[fmpq_poly]) -> list[int]:
 
 
 def as_polynomials(formula: sp.Expr) -> tuple[fmpq_poly, fmpq_poly] | None:
-    """Numerator and denominator, if `formula` is rational in d with rational coefficients."""
+    """Numerator and denominator, if `formula` is rational in d, of modest degree, over the rationals."""
+    if any(power.exp.is_Integer and abs(power.exp) > _ROOTS_DEGREE for power in formula.atoms(sp.Pow)):
+        return None
     field = Field()
     element = field(formula)
     if field.atoms_of(element) not in ([], [d]):
@@ -83,20 +138,31 @@ def _near_roots(formula: sp.Expr) -> list[int] | None:
     return integers_near_roots([numerator, denominator, numerator - denominator])
 
 
-def _float_suspects(formula: sp.Expr, deepest: int) -> list[int]:
-    function = sp.lambdify(d, formula, ["scipy", "numpy"])
+def _require_one_by_one(formula: sp.Expr, what: str, deepest: int) -> None:
+    """Every depth in floats, and exactly where those look wrong."""
+    function, suspects = sp.lambdify(d, formula, ["scipy", "numpy"]), 0
     for start in range(1, deepest + 1, _CHUNK):
         depths = np.arange(start, min(start + _CHUNK, deepest + 1), dtype=float)
         with np.errstate(all="ignore"):
             values = function(depths)
-        bad = depths[~((values >= 0) & (values <= 1))]
-        if bad.size:
-            return [1, *map(int, bad[:8])]
-    return [1]
+        for depth in depths[~((values >= 0) & (values <= 1))]:
+            require_probability(formula, what, int(depth))
+            if (suspects := suspects + 1) > _RANGES:
+                _give_up(formula, what)
 
 
-def at_depth(formula: sp.Expr, depth: int | None) -> sp.Expr:
-    return formula if depth is None or not formula.has(D) else formula.xreplace({D: sp.Integer(depth)})
+def at_depth(formula: sp.Expr, depth: int | None, symbol: sp.Symbol = D) -> sp.Expr:
+    """`formula` with the depth put in. The size of each power is bounded before SymPy works it out."""
+    if depth is None or not formula.has(symbol):
+        return formula
+    point = {symbol: sp.Integer(depth)}
+    for node in sp.postorder_traversal(formula):
+        if node.is_Pow and node.exp.has(symbol) and (exponent := node.exp.xreplace(point)).is_Rational:
+            base = node.base.xreplace(point)
+            bits = max((max(abs(x.p), x.q).bit_length() - 1 for x in base.atoms(sp.Rational)), default=0)
+            size = abs(exponent.p) // exponent.q * max(bits, _BITS_OF_A_POSITION if base.has(d) else 0)
+            limits.require(size, limits.EXACT_BITS, f"bits of {node} at depth {depth}", "use a smaller depth")
+    return formula.xreplace(point)
 
 
 @lru_cache(maxsize=256)

@@ -8,7 +8,13 @@ from numba import njit
 
 _STEP = 300  # a wide float is mantissa · 2^(_STEP · exponent), so nothing overflows or underflows
 _LARGE, _SMALL = 2.0**_STEP, 2.0**-_STEP
-_kernel: Any = njit(cache=True, error_model="numpy")
+
+
+def _kernel(function: Any) -> Any:
+    try:
+        return njit(function, cache=True, error_model="numpy")
+    except RuntimeError:  # Numba found no folder that it may write its cache to
+        return njit(function, error_model="numpy")
 
 
 @_kernel

@@ -9,10 +9,10 @@ from ..model.environment import Environment
 from ..model.machine import Indices, Machine
 
 
-def float_chain(machine: Machine, environment: Environment) -> Chain:
+def float_chain(machine: Machine, environment: Environment, lumped: bool = False) -> Chain:
     """Raises FloatingPointError if a probability underflows: a lost move can change everything."""
     with np.errstate(under="raise", over="raise"):
-        return build_chain(machine, environment, Floats())
+        return build_chain(machine, environment, Floats(), lumped)
 
 
 def float_stationary(chain: Chain) -> Weights:

@@ -7,6 +7,7 @@ import numpy as np
 from ..automata.automaton import Automaton
 from ..errors import InvalidInput
 from ..model.environment import Environment, read_environment
+from ..reading.tables import entries_of
 from ..reading.values import is_sequence, read_whole_depth
 
 
@@ -20,10 +21,10 @@ def read_numeric_environment(c: Any) -> Environment:
 
 def read_depths(depths: Any) -> list[int]:
     """Distinct whole depths in rising order. Floats are rounded, so that `np.geomspace` can be passed."""
-    listed = list(depths) if is_sequence(depths) else []
+    listed = entries_of(depths) if is_sequence(depths) else []
     if not listed:
         raise InvalidInput(f"depths must list the depths to draw, such as range(1, 65), not {depths!r}")
-    return sorted({read_whole_depth(np.rint(x) if isinstance(x, float) else x) for x in listed})
+    return sorted({read_whole_depth(np.rint(x) if isinstance(x, float | np.floating) else x) for x in listed})
 
 
 def branch_states(automaton: Automaton, c: Any, depth: Any) -> list[tuple[int, int]]:

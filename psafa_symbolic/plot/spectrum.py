@@ -10,7 +10,8 @@ import sympy as sp
 from ..automata.automaton import Automaton
 from ..automata.catalogue import PSAFA, fan
 from ..errors import InvalidInput
-from ..reading.values import is_sequence, read_value
+from ..reading.tables import entries_of
+from ..reading.values import read_value
 from ..symbols import d
 from . import style
 from .labels import number, plain
@@ -27,7 +28,7 @@ def threshold_spectrum(weights: Any = (0.5, 1, 2), *, ax: Axes | None = None) ->
     There is a curve for each λ in `weights`, with the least a ≥ 0 that keeps θ_1 ≤ 1. The paper's three
     automata are marked.
     """
-    listed = [read_value(x, "a weight λ") for x in (weights if is_sequence(weights) else [weights])]
+    listed = [read_value(x, "a weight λ") for x in entries_of(weights)]
     if not listed or not all(x.is_number and x > 0 for x in listed):
         raise InvalidInput(f"weights must be one or more positive numbers, not {weights!r}")
     curves = [_thresholds(weight) for weight in listed]

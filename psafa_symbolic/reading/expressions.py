@@ -98,7 +98,9 @@ class _Parser:
         while True:
             sign = self.accept("*", "/")
             if sign is None:
-                if not (after_number and self.next in ("d", "D", "(")):
+                # As in 2d, 2(d+1) and d ln(d).
+                call = self.next.lower() in _FUNCTIONS and self.tokens[-2][1] == "("
+                if not (call or (after_number and self.next in ("d", "D", "("))):
                     return value
                 if divided:
                     self.fail("a product after / is ambiguous; add brackets, as in 1/(2d)")
@@ -122,9 +124,17 @@ class _Parser:
 
     def power(self, base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
         """Bounds the size before SymPy works the power out."""
-        size = sum(max(abs(number.p), number.q) for number in exponent.atoms(sp.Rational))
-        tower = _degree(exponent) > 1 or any(not power.exp.is_Integer for power in exponent.atoms(sp.Pow))
-        if tower or exponent.has(sp.exp) or size * max(_bits(base), 1) > _LARGEST_BITS:
+        if base == 0 and not exponent.is_number:
+            self.fail("a power of 0 needs a number as its exponent")
+        numbers = exponent.atoms(sp.Rational)
+        tower = exponent.has(sp.exp) or any(not power.exp.is_Rational for power in exponent.atoms(sp.Pow))
+        if base is sp.E and not exponent.has(sp.log):
+            # SymPy never works out a power of e, so it may grow faster with the depth.
+            size = sum(map(abs, numbers))
+        else:
+            size = sum(max(abs(number.p), number.q) for number in numbers) * max(_bits(base), 1)
+            tower = tower or _degree(exponent, (d, D)) > 1
+        if tower or size > _LARGEST_BITS or (exponent.is_number and abs(exponent) > _LARGEST_BITS):
             self.fail("the power is too large")
         if base.is_negative and not exponent.is_integer:
             self.fail("it is not real")
@@ -170,11 +180,11 @@ def _bits(value: sp.Expr) -> int:
     return max((max(abs(n.p), n.q).bit_length() for n in value.atoms(sp.Rational)), default=0)
 
 
-def _degree(value: sp.Basic) -> int:
-    """A bound on the degree of `value` once it is multiplied out."""
+def _degree(value: sp.Basic, symbols: tuple[sp.Symbol, ...] | None = None) -> int:
+    """A bound on the degree of `value` once it is multiplied out, in `symbols` or in all its atoms."""
     if value.is_Atom:
-        return 0 if value.is_Rational else 1
+        return int(not value.is_Rational if symbols is None else value in symbols)
     if value.is_Pow and value.exp.is_Rational:
-        return _degree(value.base) * max(1, abs(value.exp.p) // value.exp.q)
-    degrees = [_degree(argument) for argument in value.args]
+        return _degree(value.base, symbols) * max(1, abs(value.exp.p) // value.exp.q)
+    degrees = [_degree(argument, symbols) for argument in value.args]
     return sum(degrees) if value.is_Mul else max(degrees)

@@ -4,7 +4,6 @@ import math
 import numbers
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
-from fractions import Fraction
 from typing import Any
 
 import mpmath
@@ -16,6 +15,7 @@ from .. import limits
 from ..errors import InvalidInput
 from ..symbols import D, d
 from .expressions import parse
+from .floats import is_negative_residue, meant
 
 
 def read_value(value: Any, what: str) -> sp.Expr:
@@ -31,43 +31,23 @@ def read_value(value: Any, what: str) -> sp.Expr:
             raise InvalidInput(
                 f"{what} holds an unknown function, {value}; write it with an index, as theta[d]"
             )
+        if any(power.base == 0 for power in value.atoms(sp.Pow)):
+            raise InvalidInput(f"{what} holds a power of 0, {value}; write the values out as a list")
         if not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
             floats = value.atoms(sp.Float)
-            return value.xreplace({x: _meant(sp.Rational(x), x._prec) for x in floats}) if floats else value
+            return value.xreplace({x: meant(x) for x in floats}) if floats else value
     elif isinstance(value, numbers.Rational) and not isinstance(value, bool):
         return sp.Rational(int(value.numerator), int(value.denominator))
-    elif isinstance(value, float | np.floating) and math.isfinite(value):
-        precision = min(53, int(np.finfo(type(value)).nmant) + 1)
-        return _meant(sp.Rational(*float(value).as_integer_ratio()), precision)
-    elif isinstance(value, mpmath.mpf) and mpmath.isfinite(value):
-        bits = int(value.bc)
-        precision = mpmath.mp.prec if bits <= mpmath.mp.prec < 53 else max(53, bits)
-        return _meant(sp.Rational(*map(int, mpmath.libmp.to_rational(value._mpf_))), precision)
+    elif isinstance(value, float | np.floating | mpmath.mpf) and abs(value) < math.inf:
+        return meant(value)
     raise InvalidInput(f"{what} must be a finite real number or an expression, not {value!r}")
 
 
-def _meant(exact: sp.Rational, precision: int) -> sp.Rational:
-    """The short decimal, else the small fraction, else the long decimal, that rounds to a binary float."""
-
-    def binary(x: Fraction) -> tuple[int, ...]:
-        return mpmath.libmp.from_rational(x.numerator, x.denominator, precision, "n")
-
-    def decimal(digits: int) -> Fraction:
-        return Fraction(mpmath.libmp.to_str(target, digits))
-
-    value = Fraction(exact.p, exact.q)
-    target = binary(value)
-    reliable = max(1, int((precision - 1) * math.log10(2)))
-    candidates = (decimal(reliable), value.limit_denominator(1 << (2 * precision // 5)))
-    for candidate in (*candidates, *(decimal(reliable + more) for more in (1, 2, 3))):
-        if binary(candidate) == target:
-            return sp.Rational(candidate)
-    return exact
-
-
 def read_probability(value: Any, what: str) -> sp.Expr:
-    probability = read_value(value, what)
-    if probability.is_number:
+    probability = sp.S.Zero if is_negative_residue(value) else read_value(value, what)
+    if probability.is_Rational:
+        outside = not 0 <= probability.p <= probability.q
+    elif probability.is_number:
         outside = not (probability.is_real and 0 <= probability <= 1)
     else:
         outside = probability.is_negative
@@ -78,9 +58,13 @@ def read_probability(value: Any, what: str) -> sp.Expr:
 
 def read_in_depth(value: Any, what: str) -> sp.Expr:
     """An expression in which any symbols named d and D are the position and the depth."""
-    expr = read_value(value, what)
+    expr = sp.S.Zero if is_negative_residue(value) else read_value(value, what)
     ours = {"d": d, "D": D}
-    return expr.xreplace({s: ours[s.name] for s in expr.atoms(sp.Symbol) if s.name in ours})
+    expr = expr.xreplace({s: ours[s.name] for s in expr.atoms(sp.Symbol) if s.name in ours})
+    for call in expr.atoms(sp.floor, sp.ceiling):
+        if any(power.exp.has(d, D) for power in call.atoms(sp.Pow, sp.exp)):
+            raise InvalidInput(f"{what} holds {call}, which has too many digits to work out; do not round it")
+    return expr
 
 
 def read_count(value: Any, what: str, least: int = 1) -> int:
@@ -110,27 +94,13 @@ def read_digits(value: Any) -> int:
     return digits
 
 
+def is_sparse(value: Any) -> bool:
+    return hasattr(value, "tocsr")
+
+
 def is_sequence(value: Any) -> bool:
     """Whether `value` is an ordered collection of values, and not one value."""
     if isinstance(value, np.ndarray):
         return value.ndim > 0
     ordered = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Set | sp.Expr)
-    return ordered or isinstance(value, sp.MatrixBase)
-
-
-def read_matrix(value: Any, what: str) -> list[list[sp.Expr]]:
-    """Rows of probabilities that each sum to 1."""
-    value = value.toarray() if hasattr(value, "toarray") else value
-    rows = value.tolist() if isinstance(value, sp.MatrixBase) else value
-    if not is_sequence(rows) or not all(is_sequence(row) for row in rows):
-        raise InvalidInput(f"{what} must be a list of rows")
-    matrix = []
-    for state, row in enumerate(rows, start=1):
-        entries = [read_probability(entry, f"an entry of {what} for state {state}") for entry in row]
-        total = sp.Add(*entries)
-        if total != 1 and sp.simplify(total) != 1:
-            raise InvalidInput(f"in {what}, the probabilities of state {state} sum to {total}, not 1")
-        matrix.append(entries)
-    if not matrix or len({len(row) for row in matrix}) != 1:
-        raise InvalidInput(f"{what} must have rows, all of one length")
-    return matrix
+    return ordered or isinstance(value, sp.MatrixBase) or is_sparse(value)

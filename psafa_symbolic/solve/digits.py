@@ -8,13 +8,13 @@ import sympy as sp
 from .. import limits
 from ..algebra.balls import BallEvaluator, to_digits
 from ..chain.elimination import stationary_distribution
-from ..chain.transitions import Chain
+from ..chain.transitions import Chain, can_lump
 from ..errors import InvalidInput
 from ..model.design import Design
 from ..model.environment import Environment
 from ..numeric.rounded import with_rounded_chain
 from ..numeric.sojourn import sojourn_ball
-from .quantities import PROBABILITIES, Quantity, by_branch
+from .quantities import PENALTY, PROBABILITIES, Quantity, by_branch
 from .states import spread_over_states
 
 
@@ -36,7 +36,9 @@ def balls(
         def solve(chain: Chain) -> list[Any]:
             return quantity.of_chain(chain, stationary_distribution(chain))
 
-        return with_rounded_chain(design.machine(environment.actions, depth), environment, bits, solve)
+        machine = design.machine(environment.actions, depth)
+        lumped = quantity is PENALTY and can_lump(machine, environment)
+        return with_rounded_chain(machine, environment, bits, solve, lumped)
     penalties = quantity.penalties_needed(environment.phases[0])
     sojourns = {c: sojourn_ball(rules, c, depth, bits) for c in dict.fromkeys(penalties)}
     return quantity.from_sojourns([sojourns[c] for c in penalties], list(map(BallEvaluator(), penalties)))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .. import limits
 from ..chain.ladder import ladder_of
+from ..chain.transitions import can_lump
 from ..errors import InvalidInput
 from ..model.design import Design
 from ..model.environment import Environment, read_penalties
@@ -17,10 +18,11 @@ from ..numeric.array_sojourns import sojourn_estimates
 from ..numeric.estimates import Estimate
 from ..numeric.floats import float_chain, float_stationary
 from ..progress import tracked
+from ..reading.tables import entries_of, is_data_frame, unwrapped
 from ..reading.values import is_sequence, read_probability, read_whole_depth
 from ..symbols import D, d
 from .digits import require_numbers, rounded_values
-from .quantities import OMEGA, PROBABILITIES, SOJOURN, Quantity
+from .quantities import OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity
 
 _TOLERANCE = 8e-13
 _BEYOND_FLOATS = 800  # a logarithm past which a value is 0 or inf in float64
@@ -37,7 +39,7 @@ def sweep_values(quantity: Quantity, design: Design, c: Any, depth: Any) -> NDAr
         values = [float_values(quantity, design, c, read_whole_depth(each)) for each in depths.ravel()]
         table, shape = np.array(values).T, depths.shape
     else:
-        columns = [c] if quantity is SOJOURN else c if is_sequence(c) else read_penalties(c)
+        columns = [c] if quantity is SOJOURN else _by_action(c)
         penalties = [_read_penalties(column) for column in columns]
         if not penalties:
             raise InvalidInput("c holds no penalty; give one value or array for each action")
@@ -55,7 +57,8 @@ def float_values(quantity: Quantity, design: Design, environment: Environment, d
     """One point, from the whole chain."""
     try:
         if quantity.from_chain is not None or not environment.is_stationary:
-            chain = float_chain(design.machine(environment.actions, depth), environment)
+            machine = design.machine(environment.actions, depth)
+            chain = float_chain(machine, environment, quantity is PENALTY and can_lump(machine, environment))
             distribution = float_stationary(chain)
             with np.errstate(under="ignore"):
                 if (
@@ -103,18 +106,25 @@ def _stationary_sweep(
     return table
 
 
+def _by_action(c: Any) -> Any:
+    """The first axis of an array is the action, but a data frame has a column for each."""
+    if is_data_frame(c) and len(c.columns) > 1:
+        return unwrapped(c).T
+    if type(c) is np.ndarray and c.ndim:
+        return c
+    return entries_of(c) if is_sequence(c) else read_penalties(c)
+
+
 def _as_array(values: Any) -> Any:
     try:
-        return np.asarray(values)
+        return np.asarray(unwrapped(values))
     except ValueError:
         raise InvalidInput("an array of penalties or depths has rows of different lengths") from None
 
 
 def _read_penalties(column: Any) -> NDArray[np.float64]:
     array = _as_array(column)
-    if array.dtype == np.float64 or array.dtype.kind in "iu":
-        for bad in array[~((array >= 0) & (array <= 1))][:1]:
-            read_probability(bad.item(), "a penalty probability")
+    if (array.dtype == np.float64 or array.dtype.kind in "iu") and np.all((array >= 0) & (array <= 1)):
         return array.astype(float)
     exact = [read_probability(entry, "a penalty probability") for entry in array.ravel()]
     if any(entry.free_symbols for entry in exact):
@@ -125,9 +135,9 @@ def _read_penalties(column: Any) -> NDArray[np.float64]:
 def _read_depths(depth: Any) -> Any:
     array = _as_array(depth)
     if array.dtype.kind in "iuf":
-        for bad in array[~((array >= 1) & (array == np.floor(array)) & (array <= float(limits.DEPTH)))][:1]:
-            read_whole_depth(bad.item())
-        return array
+        wide = array.astype(float)
+        if np.all((wide >= 1) & (wide == np.floor(wide)) & (wide <= float(limits.DEPTH))):
+            return array
     return np.array([read_whole_depth(entry) for entry in array.ravel()], dtype=object).reshape(array.shape)
 
 
