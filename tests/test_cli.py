@@ -117,12 +117,8 @@ def test_solving_loads_no_heavy_library():
 
 
 def test_an_error_is_readable_in_a_legacy_pipe():
-    command = [
-        sys.executable,
-        "-m",
-        "psafa_symbolic",
-        *"solve ambivalent 0.2 0.6 --depth 3 --theta d^D".split(),
-    ]
+    line = "solve ambivalent 0.2 0.6 --depth 3 --theta d^D"
+    command = [sys.executable, "-m", "psafa_symbolic", *line.split()]
     legacy = {**os.environ, "PYTHONIOENCODING": "cp1252"}
     run = subprocess.run(command, capture_output=True, encoding="utf-8", env=legacy)
     assert (run.returncode, run.stderr) == (2, "psafa: θ is 8 at depth 2; it must be between 0 and 1\n")

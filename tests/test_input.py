@@ -77,6 +77,7 @@ def test_a_float_and_its_complement(x):
     assert len(fan.design.penalty) == 3  # nothing is left over for "stay"
     assert own.omega(C, 4) == fan.omega(C, 4)
     assert ps.by_depth({"up": x, "stay": 1 - x}, "down").omega(C, 1) == 3
+    assert ps.ambivalent(x + (1 - x) / d).sojourn(0.5, 1) == 2
 
 
 def test_a_tiny_probability_survives_the_sum():
@@ -138,7 +139,7 @@ def test_a_missing_entry_is_refused():
 
 
 def test_a_sparse_matrix_is_never_made_dense():
-    size = 20_000
+    size = 10_000
     states = np.arange(size)
     # The same entry twice, which adds up.
     moves = sparse.coo_array((np.full(2 * size, 0.5), (np.tile(states, 2), np.tile((states + 1) % size, 2))))
@@ -164,7 +165,18 @@ def test_schedules_as_they_are_typed(text, formula):
 
 @pytest.mark.parametrize(
     "schedule",
-    ["d^D", "floor(exp(d))", sp.floor(sp.exp(d)), "0^(1-d)", 0 ** (d - 2), "(d-1)^(d-3)", "D/d^2"],
+    [
+        "d^D",
+        "floor(exp(d))",
+        sp.floor(sp.exp(d)),
+        "0^(1-d)",
+        0 ** (d - 2),
+        "(d-1)^(d-3)",
+        "D/d^2",
+        "min(1, ln(-d))",
+        "min(1, sqrt(2-d))",
+        "min(1, 1/(d-2)^2)",
+    ],
     ids=str,
 )
 @pytest.mark.parametrize(

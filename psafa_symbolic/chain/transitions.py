@@ -1,7 +1,7 @@
 """The transition matrix P, as a list of weighted moves in any number system."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -191,8 +191,8 @@ def build_chain(machine: Machine, environment: Environment, numbers: Numbers, lu
                     moved = weights[kept] if change == 1 else weights[kept] * numbers.constant(change)
                     arrivals = _turned_back(machine, targets, following) if lumped else targets + following
                     columns.append((sources, arrivals, moved, *tags))
-    chain = Chain(machine, numbers, phases, *map(np.concatenate, zip(*columns, strict=True)))
-    return replace(chain, lumped=lumped)
+    sources, targets, weights, actions, penalised, leaving = map(np.concatenate, zip(*columns, strict=True))
+    return Chain(machine, numbers, phases, sources, targets, weights, actions, penalised, leaving, lumped)
 
 
 def _turned_back(machine: Machine, states: Indices, turns: int) -> Indices:

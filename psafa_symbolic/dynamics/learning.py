@@ -66,7 +66,9 @@ def learning_curve(
         from scipy.sparse import csr_array
 
         matrix = csr_array((weights, (rows, columns)), (size + actions + 1, size))
-    distribution = np.array([chain.numbers.constant(x) for x in _start(chain, start)])
+    distribution = np.full(size, chain.numbers.constant(sp.S.Zero))
+    for state, mass in _start(chain, start).items():
+        distribution[state] = chain.numbers.constant(mass)
     table = np.empty((steps + 1, actions + 1), object if exact else float)
     for n in tracked(range(steps + 1), "Following the distribution"):
         result = (
@@ -78,7 +80,7 @@ def learning_curve(
     return LearningCurve(table[:, :-1], table[:, -1])
 
 
-def _start(chain: Chain, start: Any) -> list[sp.Expr]:
+def _start(chain: Chain, start: Any) -> dict[int, sp.Expr]:
     """A distribution from None (a random action's first depth), a state's label, or a distribution."""
     entries = None if start is None else entries_of(start)
     if entries is not None and any(map(is_sequence, entries)):
@@ -89,10 +91,7 @@ def _start(chain: Chain, start: Any) -> list[sp.Expr]:
         labels = (chain.label(state) for state in range(chain.size))
         chosen = [at for at, label in enumerate(labels) if list(label) in (entries, [*entries, 1])][:1]
     if chosen:
-        masses = [sp.S.Zero] * chain.size
-        for state in chosen:
-            masses[state] = sp.Rational(1, len(chosen))
-        return masses
+        return dict.fromkeys(chosen, sp.Rational(1, len(chosen)))
     if entries is None or len(entries) != chain.size:
         raise InvalidInput(f"start must be a state, such as {chain.label(0)}, or {chain.size} probabilities")
-    return read_distribution(entries, "the probabilities of the start")
+    return dict(enumerate(read_distribution(entries, "the probabilities of the start")))

@@ -49,7 +49,8 @@ class Table:
 
     @property
     def parameters(self) -> set[sp.Basic]:
-        tables = (*self.reward, *self.penalty, self.choices)
+        # One matrix may serve thousands of actions.
+        tables = {id(rows): rows for rows in (*self.reward, *self.penalty, self.choices)}.values()
         return {s for rows in tables for row in rows for _, p in row for s in p.free_symbols}
 
     def validate(self, depth: int | None) -> None:

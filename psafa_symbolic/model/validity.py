@@ -26,10 +26,11 @@ def require_probability(formula: sp.Expr, what: str, depth: int) -> None:
     point = {d: (depth, depth)}
     if is_probability(formula, point):
         return
-    divisors = [power.base for power in formula.atoms(sp.Pow) if power.exp.is_negative]
     if depth > _SHALLOW and is_outside(formula, point) and not formula.is_rational_function(d):
         raise InvalidInput(f"{what} is {formula} at depth {depth}; it must be between 0 and 1")
-    undefined = any(at_depth(divisor, depth, d) == 0 for divisor in divisors)
+    # Inner parts come first: an outer one could hide their fault, or fail on it.
+    parts = (part for part in sp.postorder_traversal(formula) if isinstance(part, sp.Pow | sp.log))
+    undefined = any(at_depth(part, depth, d).is_real is False for part in parts)
     value = sp.nan if undefined else at_depth(formula, depth, d)
     if value.free_symbols and not value.has(sp.zoo, sp.nan):
         return

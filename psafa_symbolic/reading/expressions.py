@@ -80,7 +80,7 @@ class _Parser:
     def checked(self, value: sp.Expr) -> sp.Expr:
         if value.has(sp.zoo, sp.nan, sp.oo, -sp.oo):
             self.fail("it divides by zero or is not finite")
-        if value.has(sp.I) or (value.is_number and value.is_real is False):
+        if value.has(sp.I) or value.is_real is False:
             self.fail("it is not real")
         if _degree(value) > _LARGEST_DEGREE or _bits(value) > _LARGEST_BITS:
             self.fail("it is too large")

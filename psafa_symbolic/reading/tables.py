@@ -23,7 +23,7 @@ def unwrapped(value: Any) -> Any:
     if isinstance(value, sp.MatrixBase):
         return np.array(value.tolist(), object)
     if isinstance(value, np.ma.MaskedArray):
-        return value.astype(object).filled(np.nan) if np.ma.is_masked(value) else value.data
+        return np.where(value.mask, np.nan, value.data) if np.ma.is_masked(value) else value.data
     return np.asarray(value) if hasattr(value, "__array__") else value
 
 

@@ -15,7 +15,7 @@ from .. import limits
 from ..errors import InvalidInput
 from ..symbols import D, d
 from .expressions import parse
-from .floats import is_negative_residue, meant
+from .floats import is_negative_residue, meant, summing_to_one
 
 
 def read_value(value: Any, what: str) -> sp.Expr:
@@ -34,11 +34,13 @@ def read_value(value: Any, what: str) -> sp.Expr:
         if any(power.base == 0 for power in value.atoms(sp.Pow)):
             raise InvalidInput(f"{what} holds a power of 0, {value}; write the values out as a list")
         if not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
-            floats = value.atoms(sp.Float)
-            return value.xreplace({x: meant(x) for x in floats}) if floats else value
+            # The floats of a mixture such as w + (1 - w)/d must still sum to 1.
+            floats = list(value.atoms(sp.Float))
+            exact = summing_to_one(list(map(meant, floats)), floats)
+            return value.xreplace(dict(zip(floats, exact, strict=True))) if floats else value
     elif isinstance(value, numbers.Rational) and not isinstance(value, bool):
         return sp.Rational(int(value.numerator), int(value.denominator))
-    elif isinstance(value, float | np.floating | mpmath.mpf) and abs(value) < math.inf:
+    elif isinstance(value, float | np.floating | mpmath.mpf) and math.isfinite(value):
         return meant(value)
     raise InvalidInput(f"{what} must be a finite real number or an expression, not {value!r}")
 
