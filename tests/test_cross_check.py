@@ -30,6 +30,15 @@ def test_every_route_runs_for_the_papers_automata():
     assert not check.skipped
 
 
+def test_the_routes_of_large_depths_run_at_a_small_one():
+    check = ps.pessimistic().cross_check((0.2, 0.6), 2)
+    assert check.agrees
+    assert {route for route, depth in check.depths.items() if depth > 300} == {
+        "closed form in balls", "large-n series", "stepping", "early stop", "exact, in blocks",
+        "exact, by the closed form", "array closed form", "compiled loop",
+    }  # fmt: skip
+
+
 def test_a_nearly_reducible_chain():
     assert ps.tsetlin().cross_check((0.1, 0.2), 120).agrees
 

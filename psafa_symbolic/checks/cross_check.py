@@ -4,14 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import mpmath
 import sympy as sp
 
 from .. import limits
 from ..algebra.balls import digits_of
-from ..algebra.field import Field
-from ..chain.classes import recurrent_states
-from ..chain.transitions import Numbers, build_chain
+from ..chain.ladder import ladder_of
 from ..errors import LimitExceeded, NoClosedForm
 from ..model.design import Design
 from ..model.environment import Environment
@@ -22,24 +19,25 @@ from ..solve.sweep import sweep_values
 from ..symbols import D
 from ..typeset.blocks import Blocks, Table, say
 from ..typeset.display import Displayable
-from .reference import reference_distribution
+from .agreement import GUARD, agreeing_digits, mpmath_values
+from .deep_routes import FLOAT_DIGITS, VERY_DEEP, check_deep_routes
 
-_FLOAT_DIGITS = 12
 _SYMBOLIC_DEPTH = 200
 _SUMMED_DEPTH = 40
-_GUARD = 5
 
 
 @dataclass(frozen=True, repr=False)
 class CrossCheck(Displayable):
     """`digits` maps each route to the digits on which it agrees with mpmath, and `required` to those it must.
 
-    A route that does not apply, or is past its limit, is in `skipped` with the reason.
+    A route that does not apply, or is past its limit, is in `skipped` with the reason. `depths` gives the
+    depth of each check: the routes that only large depths take are checked at one.
     """
 
     digits: dict[str, int]
     required: dict[str, int]
     skipped: dict[str, str]
+    depths: dict[str, int]
 
     @property
     def agrees(self) -> bool:
@@ -49,54 +47,21 @@ class CrossCheck(Displayable):
         return self.agrees
 
     def blocks(self) -> Blocks:
-        rows = [(route, str(digits), str(self.required[route])) for route, digits in self.digits.items()]
-        rows += [(route, "not run", "") for route in self.skipped]
+        rows = [
+            (route, str(self.depths[route]), str(digits), str(self.required[route]))
+            for route, digits in self.digits.items()
+        ]
+        rows += [(route, "", "not run", "") for route in self.skipped]
         outcome = "Every route agrees" if self.agrees else "A route DISAGREES"
-        caption = f"{outcome} with an mpmath solve of the whole chain."
-        return [Table(("route", "digits that agree", "required"), tuple(rows), say("@", caption))]
-
-
-def mpmath_values(design: Design, environment: Environment, depth: int, digits: int) -> dict[str, list[Any]]:
-    """π, p, M and, where it is finite, Ω, by name, from the whole of P."""
-    rounded.require_numbers(design, environment)
-    size = design.size(environment.actions, depth) * len(environment.phases)
-    limits.require(size, limits.CHECKED_STATES, "states to cross-check", "check at a smaller depth")
-    field = Field()
-    chain = build_chain(design.machine(environment.actions, depth), environment, Numbers(field.given({})))
-    recurrent_states(chain)  # refuses a chain with no unique answer
-    masses = reference_distribution(
-        [{at: field.expr(x) for at, x in row.items()} for row in chain.rows()], digits
-    )
-    with mpmath.workdps(digits + 2 * _GUARD):
-        shares, penalty = [mpmath.mpf(0)] * environment.actions, mpmath.mpf(0)
-        for source, action, penalised, weight in zip(
-            chain.sources, chain.actions, chain.penalised, chain.weights, strict=True
-        ):
-            flow = masses[source] * mpmath.mpf(field.expr(weight).evalf(mpmath.mp.dps))
-            shares[action] += flow
-            penalty += flow * int(penalised)
-        odds = {OMEGA.name: [shares[0] / shares[1]]} if len(shares) > 1 and shares[1] else {}
-    return {"stationary": masses, PROBABILITIES.name: shares, PENALTY.name: [penalty], **odds}
-
-
-def agreeing_digits(values: Sequence[Any], references: Sequence[Any], digits: int) -> int:
-    """The digits, up to `digits`, on which every value agrees with its reference."""
-    agreed = digits
-    with mpmath.workdps(digits + 2 * _GUARD):
-        for value, reference in zip(values, references, strict=True):
-            number = sp.sympify(value)
-            if not number.is_number or number.has(sp.nan, sp.zoo, sp.oo):
-                return 0
-            gap = abs(
-                mpmath.mpf(number if number.is_Float else digits_of(number, digits + _GUARD)) - reference
-            )
-            if gap:
-                agreed = min(agreed, int(-mpmath.log10(gap / abs(reference))) if reference else 0)
-    return max(agreed, 0)
+        series = (
+            f" At depth {VERY_DEEP:,}, stepping takes its place." if VERY_DEEP in self.depths.values() else ""
+        )
+        caption = f"{outcome} with an mpmath solve of the whole chain.{series}"
+        return [Table(("route", "depth", "digits that agree", "required"), tuple(rows), say("@", caption))]
 
 
 def cross_check(design: Design, environment: Environment, depth: int, digits: int) -> CrossCheck:
-    exact_digits = digits + _GUARD
+    exact_digits = digits + GUARD
     reference = mpmath_values(design, environment, depth, digits)
     quantities = [q for q in (PROBABILITIES, PENALTY, OMEGA) if q.name in reference]
     one = Environment(((sp.Dummy(),),))
@@ -114,7 +79,7 @@ def cross_check(design: Design, environment: Environment, depth: int, digits: in
             )
             values = {c: found.subs(one.phases[0][0], c).subs(D, depth) for c in set(penalties)}
             finite = {
-                c: None if t.has(sp.oo, sp.zoo) else digits_of(t, exact_digits + _GUARD)
+                c: None if t.has(sp.oo, sp.zoo) else digits_of(t, exact_digits + GUARD)
                 for c, t in values.items()
             }
             return quantity.from_sojourns([finite[c] for c in penalties], penalties)
@@ -147,8 +112,15 @@ def cross_check(design: Design, environment: Environment, depth: int, digits: in
             skipped[name] = str(reason)
     masses = rounded.rounded_stationary(design, environment, depth, exact_digits)
     agreed["stationary"] = agreeing_digits(masses, reference["stationary"], digits)
+    rules, ladder = by_branch(design, environment), ladder_of(design)
     # In floats, a whole chain can gather one rounding a state.
-    states = 1 if by_branch(design, environment) else len(masses)
-    float_digits = min(digits, _FLOAT_DIGITS, 15 - len(str(states)))
+    float_digits = min(digits, FLOAT_DIGITS, 15 - len(str(1 if rules else len(masses))))
     required = {name: float_digits if name == "float" else digits for name in agreed}
-    return CrossCheck(agreed, required, skipped)
+    depths = dict.fromkeys(agreed, depth)
+    if rules is not None and ladder is not None:
+        for name, outcome in check_deep_routes(rules, ladder, environment.phases[0], depth, digits):
+            if isinstance(outcome, str):
+                skipped[name] = outcome
+            else:
+                agreed[name], required[name], depths[name] = outcome
+    return CrossCheck(agreed, required, skipped, depths)

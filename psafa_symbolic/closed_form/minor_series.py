@@ -39,8 +39,6 @@ def minor_series(equation: Equation, z: sp.Symbol) -> MinorSeries:
             solution *= (1 - equation.expr(1 / root) * z) ** equation.expr(exponent)
             slope += exponent / (x - root)
     prove(slope * leading - trailing, "G solves its equation")
-    coefficients = [
-        (solution.diff(z, k).subs(z, 0) / sp.factorial(k), sp.Eq(d, k)) for k in range(max(DEPTHS))
-    ]
-    verified_minor(sp.Piecewise(*coefficients), equation)
+    first, *rest = (solution.diff(z, k).subs(z, 0) / sp.factorial(k) for k in range(max(DEPTHS)))
+    verified_minor(sp.Piecewise(*((x, sp.Eq(d, k)) for k, x in enumerate(rest, 1)), (first, True)), equation)
     return MinorSeries(equation.expr(leading), equation.expr(trailing), solution)

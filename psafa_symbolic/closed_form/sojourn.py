@@ -6,6 +6,7 @@ from functools import lru_cache
 import sympy as sp
 
 from ..chain.ladder import Ladder
+from ..errors import NoClosedForm
 from ..special.cases import Piecewise
 from ..symbols import C, D
 from .constant_rates import constant_sojourn
@@ -64,6 +65,8 @@ def _any_sojourn(equation: Equation) -> sp.Expr:
     def verified(formula: sp.Expr) -> sp.Expr:
         return verified_sojourn(with_special_depths(formula, equation, closed_sojourn), equation)
 
+    if equation.ladder.listed is not None:
+        raise NoClosedForm("a list of θ ends at some depth, so it has no formula in D; give θ as a formula")
     found = _derived(equation)
     if found is not None:
         if not equation.ladder.reflects:

@@ -27,7 +27,7 @@ def sojourn_ball(rules: Rules, penalty: sp.Expr, depth: int, bits: int) -> Real 
         return None
     if formula is not None:
         try:
-            return _evaluated(formula, penalty, depth, bits)
+            return formula_ball(formula, penalty, depth, bits)
         except (NotEnclosed, ZeroDivisionError):
             pass  # near u = w the series diverge, and there the stepping ends early
     if ladder is not None and ladder.is_plain:
@@ -41,7 +41,7 @@ def formula_at_depth(ladder: Ladder, penalty: sp.Expr, depth: int) -> sp.Expr | 
     return sojourn_at(ladder.at_depth(depth) if ladder.depends_on_depth else ladder, penalty)
 
 
-def _evaluated(formula: sp.Expr, penalty: sp.Expr, depth: int, bits: int) -> arb:
+def formula_ball(formula: sp.Expr, penalty: sp.Expr, depth: int, bits: int) -> arb:
     # A penalty with a long denominator may lie that close to a removable singularity.
     closeness = min(penalty.q.bit_length(), 4 * bits) if penalty.is_Rational else 0
     return enclosed(lambda: BallEvaluator({D: fmpq(depth)}, EFFORT)(formula), bits, closeness)

@@ -1,5 +1,8 @@
 """The sojourn of a plain ladder in balls, depth by depth, in constant memory."""
 
+from collections.abc import Iterator
+
+import sympy as sp
 from flint import arb, ctx, fmpq
 
 from .. import limits
@@ -16,39 +19,67 @@ _CHUNK = 512
 _QUICK_TRY = 8_192
 
 
-def stepped_sojourn(ladder: Ladder, penalty: object, depth: int, bits: int, has_formula: bool) -> Real | None:
-    """T, or None if it is infinite. Stops as soon as the depths not yet taken provably cannot matter."""
-    field = Field()
-    steps = Steps(ladder, field, field(penalty), depth)
-    with ctx.workprec(bits + depth.bit_length() + 32):
-        evaluator = BallEvaluator({D: fmpq(depth)})
-        evaluator = evaluator.given({C: evaluator(penalty)})
-        last = ladder.last_rates(evaluator, depth)
-        longest = _longest_stay(ladder, penalty, depth, evaluator) if depth > _CHUNK else None
-        reach = min(depth, limits.STEPPED_DEPTH if has_formula else _QUICK_TRY)
-        stop = depth if depth <= limits.STEPPED_DEPTH else 1 if longest is None else reach
-        total = Transfer(*map(arb, (1, 0, 0, 1, 0, 0, 1)))
-        for start in tracked(range(1, stop, _CHUNK), "Stepping through the depths"):
+class Stepping:
+    """One pass from the first depth towards the last, for T with that many right bits."""
+
+    def __init__(self, ladder: Ladder, penalty: sp.Expr, depth: int, bits: int) -> None:
+        self.ladder, self.penalty, self.depth = ladder, penalty, depth
+        self.precision = bits + depth.bit_length() + 32
+        field = Field()
+        self.steps = Steps(ladder, field, field(penalty), depth)
+        with ctx.workprec(self.precision):
+            evaluator = BallEvaluator({D: fmpq(depth)})
+            self.evaluator = evaluator.given({C: evaluator(penalty)})
+        self.total, self.reached = Transfer(*map(arb, (1, 0, 0, 1, 0, 0, 1))), 1
+
+    def bounds(self, reach: int) -> Iterator[arb]:
+        """After each chunk before `reach`, a ball that holds T whatever the depths not yet taken are like."""
+        with ctx.workprec(self.precision):
+            longest = _longest_stay(self.ladder, self.penalty, self.depth, self.evaluator)
+        for _ in self._advance(min(reach, self.depth)) if longest is not None else ():
+            with ctx.workprec(self.precision):
+                bound = self.ladder.with_neutral_state(_whatever_follows(self.total, longest), self.evaluator)
+            yield bound
+
+    def to_the_end(self) -> Real | None:
+        """T, or None if it is infinite."""
+        remedy = "use θ_d = λ/(d + a) or a constant θ"
+        limits.require(self.depth, limits.STEPPED_DEPTH, "depth with no closed form", remedy)
+        for _ in self._advance(self.depth):
+            pass
+        with ctx.workprec(self.precision):
+            last = self.ladder.last_rates(self.evaluator, self.depth)
+            q, y, n = self.total.applied(arb(last.switch), arb(last.down), arb(1))
+            if (q + y).is_zero():
+                require_one_trap(n.is_zero())
+                return None
+            return self.ladder.with_neutral_state(n / (q + y), self.evaluator)
+
+    def _advance(self, stop: int) -> Iterator[None]:
+        """Multiply the steps before `stop` into `total`, pausing after each chunk."""
+        for start in tracked(range(self.reached, stop, _CHUNK), "Stepping through the depths"):
             end = min(start + _CHUNK, stop)
-            if steps.in_integers is not None:
-                chunk = [step.mapped(arb) for step in steps.integer_steps(start, end)]
-            else:
-                rows = (ladder.rates(evaluator, k) for k in range(start, end))
-                chunk = [Transfer.step(arb(row.up), arb(row.down), arb(row.switch), arb(1)) for row in rows]
-            total = total.then(product(chunk))
-            if (
-                longest is not None
-                and (bounded := _whatever_follows(total, longest)).rel_accuracy_bits() >= bits
-            ):
-                return ladder.with_neutral_state(bounded, evaluator)
-        limits.require(
-            depth, limits.STEPPED_DEPTH, "depth with no closed form", "use θ_d = λ/(d + a) or a constant θ"
-        )
-        q, y, n = total.applied(arb(last.switch), arb(last.down), arb(1))
-        if (q + y).is_zero():
-            require_one_trap(n.is_zero())
-            return None
-        return ladder.with_neutral_state(n / (q + y), evaluator)
+            with ctx.workprec(self.precision):
+                self.total, self.reached = self.total.then(product(self._chunk(start, end))), end
+            yield
+
+    def _chunk(self, start: int, end: int) -> list[Transfer]:
+        if self.steps.in_integers is not None:
+            return [step.mapped(arb) for step in self.steps.integer_steps(start, end)]
+        rows = (self.ladder.rates(self.evaluator, k) for k in range(start, end))
+        return [Transfer.step(arb(row.up), arb(row.down), arb(row.switch), arb(1)) for row in rows]
+
+
+def stepped_sojourn(
+    ladder: Ladder, penalty: sp.Expr, depth: int, bits: int, has_formula: bool
+) -> Real | None:
+    """T, or None if it is infinite. Stops as soon as the depths not yet taken provably cannot matter."""
+    stepping = Stepping(ladder, penalty, depth, bits)
+    reach = limits.STEPPED_DEPTH if has_formula or depth <= limits.STEPPED_DEPTH else _QUICK_TRY
+    for bound in stepping.bounds(reach) if depth > _CHUNK else ():
+        if bound.rel_accuracy_bits() >= bits:
+            return bound
+    return stepping.to_the_end()
 
 
 def require_one_trap(degenerate: bool) -> None:
@@ -57,7 +88,7 @@ def require_one_trap(degenerate: bool) -> None:
         raise not_ergodic(["one inside a branch", "one that never leads to it"])
 
 
-def _longest_stay(ladder: Ladder, penalty: object, depth: int, evaluator: BallEvaluator) -> arb | None:
+def _longest_stay(ladder: Ladder, penalty: sp.Expr, depth: int, evaluator: BallEvaluator) -> arb | None:
     """A bound on the mean time to a switch from any state, where switching is rarest at the deep end."""
     if ladder.listed is not None or not is_nonincreasing(
         at_depth(ladder.inner.switch.xreplace({C: penalty}), depth)

@@ -5,7 +5,10 @@ from itertools import product
 
 import numpy as np
 import sympy as sp
+from flint import fmpq
 
+from ..algebra.field import Field
+from ..algebra.linear import solve_linear
 from ..automata.catalogue import PSAFA, ambivalent, optimistic, pessimistic, tsetlin
 from ..model.environment import penalties
 from ..symbols import D, d, theta
@@ -21,47 +24,64 @@ def claims_on_chains() -> Iterator[Finding]:
         yield claim()
 
 
+def flows_are_equal(matrix: sp.MatrixBase, depth: int) -> bool:
+    """Whether each branch sends the next the same flow. π is solved from the whole of P, since the package's
+    own π takes the equal flows for granted."""
+    field, size = Field(), matrix.rows
+    chances = [list(map(field, row)) for row in matrix.tolist()]
+    balance = [[*(chances[i][j] - int(i == j) for i in range(size)), fmpq(0)] for j in range(size)]
+    masses = solve_linear([*balance, [fmpq(1)] * (size + 1)], size) or []
+    flows = [
+        sum(
+            masses[start + i] * chances[start + i][(start + depth + j) % size]
+            for i, j in product(range(depth), repeat=2)
+        )
+        for start in range(0, size, depth)
+    ]
+    return all(flow == flows[0] != 0 for flow in flows)
+
+
 def _equal_flows() -> Finding:
-    equal = True
-    for make in PSAFA.values():
-        automaton, each = make(theta[d]), penalties(3)
-        masses, matrix = automaton.stationary(each, 2), automaton.transition_matrix(each, 2)
-        flows = [
-            sum(masses[2 * i + k] * matrix[2 * i + k, (2 * i + 2) % 6] for k in (0, 1)) for i in range(3)
-        ]
-        equal &= all(same(flow / flows[0], 1) for flow in flows)
+    equal = all(
+        flows_are_equal(make(theta[d]).transition_matrix(penalties(3), 2), 2) for make in PSAFA.values()
+    )
     return Finding(
         "Equal flows",
         say("The flow from one branch to the next is the same all round the circle, equation (6)."),
         verdict(equal),
         say(
             r"""A branch has one way in and one way out, so the two flows balance. Checked exactly for three
-            actions at $D=2$, with symbolic penalties and $\theta_d$."""
+            actions at $D=2$, with symbolic penalties and $\theta_d$, and with $\pi$ solved from the whole
+            of $P$."""
         ),
-        "a, c = ps.pessimistic(), (0.2, 0.4, 0.6)\n"
-        "pi, P = a.stationary(c, 2), a.transition_matrix(c, 2)\n"
+        "P = ps.pessimistic().transition_matrix((0.2, 0.4, 0.6), 2)\n"
+        "(pi,) = (P.T - P**0).nullspace()\n"
         "for i in (0, 2, 4):\n"
-        "    print(sum(pi[k] * P[k, (i + 2) % 6] for k in (i, i + 1)))",
+        "    print(sum(pi[k] * P[k, (i + 2) % 6] for k in (i, i + 1)) / sum(pi))",
     )
 
 
 def _entries() -> Finding:
-    t = theta[2]
-    claimed = {  # from (1, 2) to (1, 1), (1, 2), (1, 3) and (2, 1)
-        ambivalent: (0, c * (1 - t), 1 - c, c * t),
-        optimistic: (0, 0, 1 - c * t, c * t),
-        pessimistic: (c * (1 - t), 0, 1 - c, c * t),
+    t1, t2, t3 = theta[1], theta[2], theta[3]
+    claimed = {  # from (1, d) to (1, 1), (1, 2), (1, 3) and (2, 1), for d = 1, 2, 3
+        ambivalent: [
+            (c * (1 - t1), 1 - c, 0, c * t1),
+            (0, c * (1 - t2), 1 - c, c * t2),
+            (0, 0, 1 - c * t3, c * t3),
+        ],
+        optimistic: [(0, 1 - c * t1, 0, c * t1), (0, 0, 1 - c * t2, c * t2), (0, 0, 1 - c * t3, c * t3)],
+        pessimistic: [(0, 1 - c, 0, c), (c * (1 - t2), 0, 1 - c, c * t2), (0, c * (1 - t3), 1 - c, c * t3)],
     }
-    last = {ambivalent: 1 - c * theta[3], optimistic: 1 - c * theta[3], pessimistic: 1 - c}
-    matrices = {make: make(theta[d]).transition_matrix((c, c), 3) for make in claimed}
-    inner = all(same(matrices[make][1, at], x) for make, row in claimed.items() for at, x in enumerate(row))
-    ends = all(same(matrices[make][2, 2], x) for make, x in last.items()) and same(
-        matrices[pessimistic][0, 3], c
+    matches = all(
+        same(entry, x)
+        for make, rows in claimed.items()
+        for found, row in zip(make(theta[d]).transition_matrix((c, c), 3).tolist(), rows, strict=False)
+        for entry, x in zip(found, (*row, 0, 0), strict=True)
     )
     return Finding(
         "The entries of P",
         say("The nonzero entries of $P$ are those listed in (14), (25) and (34)."),
-        verdict(inner and ends),
+        verdict(matches),
         say(
             r"""Checked exactly at $D=3$ in symbols, with rows as the states moved from. The text after (3)
             orders the two indices the other way."""

@@ -37,13 +37,14 @@ def _ambivalent_regimes() -> Finding:
     limit = table.at("0.6", "0.7").as_expr()
     b_u, b_v = u / (1 - u), v / (1 - v)
     powers = same(_exponent(table, "0.1", "0.2"), b_v - b_u) and same(_exponent(table, "0.1", "0.7"), 1 - b_u)
+    diverges = ambivalent().optimality(("0.1", "0.5")).epsilon_optimal  # the regime between those two
     return Finding(
         "Ambivalent limits",
         say(
             r"""$\Omega_D$ diverges when $c_u<1/2$, and tends to $(2c_v-1)/(2c_u-1)$ when both penalties
             exceed $1/2$."""
         ),
-        verdict(powers and same(limit, (2 * v - 1) / (2 * u - 1))),
+        verdict(powers and diverges and same(limit, (2 * v - 1) / (2 * u - 1))),
         say(r"Derived in Appendix A: the exponents are $b_v-b_u$ and $1-b_u$, and the limit is @.", limit),
         "print(ps.ambivalent().regimes())",
         inferred=True,
@@ -102,7 +103,7 @@ def _pessimistic_regimes() -> Finding:
             r"""$\Omega_D$ grows with the exponent $b'_v-b'_u$ when both penalties are below $1/3$, with
             $1-b'_u$ when only $c_u$ is, and has a finite limit when both are above."""
         ),
-        verdict(all(powers) and not any(table.at(*point).as_expr().has(D) for point in finite)),
+        verdict(all(powers) and not any(table.at(*point).as_expr().has(D, sp.oo) for point in finite)),
         say(
             r"""Derived in Appendix C, reading the paper's $b'$, whose definition our copy lacks, as
             $g=c/(1-2c)$. The limit is @.""",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import mpmath
@@ -11,30 +12,57 @@ from flint import fmpq
 from .. import plot
 from ..algebra.balls import digits_of
 from ..asymptotics.expansion import Expansion
+from ..asymptotics.regimes import Regimes
 from ..automata.automaton import Automaton
-from ..checks.cross_check import agreeing_digits, mpmath_values
+from ..checks.agreement import agreeing_digits, mpmath_values
 from ..model.environment import read_environment
 from ..symbols import D
 from ..typeset.blocks import Math, Table, say
 from .chapter import NUMERICAL, Chapter
 
 EXAMPLE = (sp.Rational(1, 5), sp.Rational(3, 5))
-_PROBES = [sp.Rational(n, 60) for n in (7, 12, 20, 22, 26, 30, 33, 42)]
-_CHECKED_DEPTHS = (400, 1600)
+_PROBES = [sp.Rational(n, 60) for n in (7, 12, 20, 22, 26, 30, 36, 42)]
+# Powers and logarithms can be told apart only at huge depths. An exponentially small error needs lesser ones.
+_DEPTH_PAIRS = ((10**50, 10**100), (4_000, 64_000), (600, 2_400))
+_MOST_DIGITS = 1_000
+_DRIFT = 0.05
 _TABLE_DEPTHS = (3, 10, 100, 1000)
 
 
 def error_keeps_to_remainder(
     row: Expansion, point: Mapping[sp.Symbol, sp.Expr], true: Callable[[int, int], sp.Expr]
 ) -> bool:
-    """Whether error/remainder stays of one size while the depth is quadrupled."""
-    ratios = []
-    for depth in _CHECKED_DEPTHS:
-        values = {D: fmpq(depth), **{symbol: fmpq(x.p, x.q) for symbol, x in point.items()}}
-        size = digits_of(row.remainder, 10, values)
-        digits = 30 + max(0, int(-sp.log(size, 10)))
-        ratios.append(abs(true(depth, digits) - digits_of(row.as_expr(), digits, values)) / size)
-    return bool(ratios[1] < 1.25 * ratios[0])
+    """Whether error/remainder is the same, and not zero, at two depths as large as the digits allow.
+
+    A wrong term makes the ratio grow, and so does a remainder that is too small; one too large makes it fall.
+    """
+
+    def at(expr: sp.Expr, depth: int, digits: int) -> sp.Expr:
+        return digits_of(expr, digits, {D: fmpq(depth), **{x: fmpq(v.p, v.q) for x, v in point.items()}})
+
+    def cancelled(depth: int) -> sp.Expr:
+        return sp.log(abs(at(row.as_expr(), depth, 5) / at(row.remainder, depth, 5))) / sp.log(10.0)
+
+    def ratio(depth: int) -> sp.Expr:
+        digits = 10 + max(0, int(cancelled(depth)))
+        return (true(depth, digits) - at(row.as_expr(), depth, digits)) / at(row.remainder, depth, 10)
+
+    pair = next((pair for pair in _DEPTH_PAIRS if cancelled(pair[1]) < _MOST_DIGITS), None)
+    if pair is None:
+        return False
+    nearer, further = map(ratio, pair)
+    return bool(abs(further - nearer) < _DRIFT * abs(nearer))
+
+
+def regimes_keep_to_remainders(automaton: Automaton, table: Regimes) -> list[bool]:
+    """The outcome at every probe, and whether each regime holds one."""
+    points = list(combinations(_PROBES, len(table.penalties)))
+    outcomes = [{table.at(*point) for point in points} == set(table)]
+    for point in points:
+        true = partial(automaton.omega, point) if point[1:] else partial(automaton.sojourn, *point)
+        values = dict(zip(table.penalties, point, strict=True))
+        outcomes.append(error_keeps_to_remainder(table.at(*point), values, true))
+    return outcomes
 
 
 def expansions(chapter: Chapter, automaton: Automaton, tags: Mapping[tuple[str, str], str]) -> None:
@@ -57,26 +85,12 @@ def expansions(chapter: Chapter, automaton: Automaton, tags: Mapping[tuple[str, 
     tagged = {odds.at(*point): tag for point, tag in tags.items()}
     for row in odds:
         chapter.blocks.append(replace(row.as_equation(), tag=tagged.get(row)))
-    outcomes = []
-    for table, points in ((sojourns, list(combinations(_PROBES, 1))), (odds, list(combinations(_PROBES, 2)))):
-        probes = {table.at(*point): point for point in points}
-        outcomes.append(len(probes) == len(table))
-        for row, point in probes.items():
-
-            def true(depth: int, digits: int, point: tuple[sp.Expr, ...] = point) -> sp.Expr:
-                return (
-                    automaton.omega(point, depth, digits)
-                    if point[1:]
-                    else automaton.sojourn(point[0], depth, digits)
-                )
-
-            outcomes.append(
-                error_keeps_to_remainder(row, dict(zip(table.penalties, point, strict=True)), true)
-            )
     chapter.check(
         NUMERICAL,
-        outcomes,
-        r"at a point of each regime, the error falls with its stated remainder from $D=400$ to $D=1600$.",
+        [outcome for table in (sojourns, odds) for outcome in regimes_keep_to_remainders(automaton, table)],
+        r"""at one or more points of each regime, the error divided by the stated remainder changes by less
+        than 5% from $D=10^{50}$ to $D=10^{100}$. Where the remainder is exponentially small, the two depths
+        are 4,000 and 64,000, or 600 and 2,400. The true values come from the closed form.""",
     )
     edge = automaton.threshold()
     if edge == 1:
@@ -84,12 +98,13 @@ def expansions(chapter: Chapter, automaton: Automaton, tags: Mapping[tuple[str, 
             r"So $\Omega_D\to\infty$ whenever $c_u<c_v$: the automaton is $\varepsilon$-optimal everywhere."
         )
     else:
-        growth = automaton.optimality((edge, 1)).growth
+        boundary = automaton.optimality((edge, 1))
         chapter.say(
             r"""So the automaton is $\varepsilon$-optimal when the least penalty is below @, and not when it
-            is above. On the threshold itself $\Omega_D$ still diverges, but only as @.""",
+            is above. On the threshold itself $\Omega_D$ @ as @.""",
             edge,
-            growth.as_independent(D)[1],
+            "still diverges, but only" if boundary.epsilon_optimal else "behaves",
+            boundary.growth.as_independent(D)[1],
         )
 
 
@@ -109,7 +124,12 @@ def comparison_table(chapter: Chapter, automaton: Automaton) -> None:
         )
     header = (Math("D", "D"), "exact", "one term", "four terms", "mpmath")
     chapter.blocks.append(Table(header, tuple(rows), say(r"$\Omega_D$ at $c=(1/5,\,3/5)$.")))
-    chapter.check(NUMERICAL, outcomes, "the exact and the mpmath columns agree to 50 digits.")
+    chapter.check(
+        NUMERICAL,
+        [*outcomes, error_keeps_to_remainder(series, {}, partial(automaton.omega, EXAMPLE))],
+        """the exact and the mpmath columns agree to 50 digits, and the error of the four terms keeps to its
+        remainder as above.""",
+    )
     chapter.figure(
         "error",
         lambda ax: plot.expansion_error(automaton, EXAMPLE, 4, ax=ax),
