@@ -102,7 +102,8 @@ def wrong_inner(right, *arguments):
     ("owner", "name", "wrong", "call"),
     [
         (products, "harmonic", scaled, lambda: ps.ambivalent().sojourn(c, D)),  # only the case c = 1/2
-        (generating, "GammaU", lambda f, a, b, z: f(a, b + 1, z), lambda: ps.pessimistic("1/(2d)").sojourn(c, D)),
+        (generating, "GammaU", lambda f, a, b, z: f(a, b + 1, z),
+         lambda: ps.pessimistic("1/(2d)").sojourn(c, D)),
         (products, "RisingRatio", lambda f, x, y, n: f(x, y, n + 1), lambda: ps.optimistic().visits(c)),
         (constant_rates._Powers, "expr", scaled, lambda: ps.krinsky().sojourn(c, D)),
         (constant_rates._Powers, "expr", scaled, lambda: ps.tsetlin_g().visits(c)),
@@ -148,9 +149,11 @@ def blocks_one_depth_late(right, steps, start, stop):
         ("stepping", ps.pessimistic(), stepping, "product", lambda f, steps: f(steps[1:])),
         ("early stop", ps.ambivalent(), stepping, "_whatever_follows", lambda f, *given: f(*given).mid()),
         ("exact, in blocks", ps.pessimistic(), transfer.Steps, "integer_steps", blocks_one_depth_late),
-        ("exact, by the closed form", ps.ambivalent(), exact_sojourn, "rising_ratio", lambda f, x, y, n: f(x, y, n - 1)),
+        ("exact, by the closed form", ps.ambivalent(), exact_sojourn, "rising_ratio",
+         lambda f, x, y, n: f(x, y, n - 1)),
         ("array closed form", ps.pessimistic(), array_forms, "_terminating_gauss", nudged_estimate),
-        ("compiled loop", ps.pessimistic(), compiled, "ladder_sojourns", lambda f, *given: f(*given) * (1 + 1e-9)),
+        ("compiled loop", ps.pessimistic(), compiled, "ladder_sojourns",
+         lambda f, *given: f(*given) * (1 + 1e-9)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )  # fmt: skip

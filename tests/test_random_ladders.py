@@ -68,10 +68,10 @@ def test_random_ladders(seed):
     [
         ({"up": 1 - t / 2, "switch": t / 2}, {"down": 1}, sp.Min(1, 2 / d), None, "first", R(1, 3)),
         ({"up": 1}, {"switch": t, "down": 1 - t}, 1, R(1, 5), "first", R(1, 4)),
-        ({"up": 1 - 1 / d / 2, "switch": 1 / d / 2}, {"switch": t, "down": 1 - t}, 1, R(1, 5), "first", R(1, 4)),
+        ({"up": 1 - 2**-d, "switch": 2**-d}, {"switch": t, "down": 1 - t}, 1, R(1, 5), "first", R(1, 4)),
         ({"up": 1}, {"switch": t, "stay": 1 - t}, D / (d + D), None, "first", R(1, 5)),
     ],
-    ids=["a rate with no value at depth 0", "a step down at the last depth only", "the same, varying", "no drift at D = 4"],
+    ids=["no rate at depth 0", "a step down only at D", "the same, varying", "no drift at D = 4"],
 )  # fmt: skip
 def test_degenerate_ladders(case):
     compare(*case)
@@ -90,6 +90,13 @@ def test_a_last_depth_that_cannot_be_reached_traps_nothing():
     assert sp.expand(value(sojourn, R(1, 2), 8)) == sum(
         sp.prod(climb.subs(d, k) for k in range(1, n)) for n in range(1, 8)
     )
+
+
+def test_a_penalty_next_to_one_half_keeps_its_closed_form():
+    automaton, near = ps.pessimistic("1/(2d)"), R(1, 2) - R(1, 10**6)
+    (limit,) = automaton.expansion([near], 1, of="sojourn").terms
+    assert limit.has(sp.hyper)
+    assert oracle.close(automaton.sojourn(near, 300, 25), automaton.sojourn(near, 300), 24)
 
 
 def test_a_listed_schedule_is_cross_checked_without_a_closed_form():

@@ -52,13 +52,25 @@ def _entered(equation: Equation, sojourn: sp.Expr) -> sp.Expr:
 def solved_sojourn(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
     """T in special functions, for generic D ≥ 2 and generic values of any symbols; None if there is none."""
     found = _derived(equation, outward)
-    if found is not None:
-        # This runs for every new penalty, so it takes only two depths.
-        special = special_depths(equation)
-        depths = [depth for depth in (2, 5, 3, 4) if depth not in special][:2]
-        with suppress(Unverified):
-            return verified_sojourn(found, equation, depths)
-    return None
+    if found is None:
+        return None
+    # This runs for every new penalty, so it takes only two depths.
+    special = special_depths(equation)
+    try:
+        return verified_sojourn(found, equation, [x for x in (2, 5, 3, 4) if x not in special][:2])
+    except Unverified:
+        penalty = equation.values.get(C, C)
+        return _from_any_penalty(equation.ladder, penalty, outward) if penalty.is_number else None
+
+
+def _from_any_penalty(ladder: Ladder, penalty: sp.Expr, outward: bool | None) -> sp.Expr | None:
+    """Next to u = w the series are too slow to check. The formula for any penalty can be checked elsewhere."""
+    equation = Equation(ladder)
+    general, field = solved_sojourn(equation, outward), equation.field
+    parts = (part for x in equation.assumed_nonzero for part in (field.numerator(x), field.denominator(x)))
+    if general is None or any(field.substitute(part, C, field(penalty)) == 0 for part in parts):
+        return None
+    return general.xreplace({C: penalty})
 
 
 def _any_sojourn(equation: Equation) -> sp.Expr:

@@ -22,7 +22,8 @@ from ..symbols import D, d
 from .equation import Equation
 
 DEPTHS = (2, 3, 5)
-_PRECISIONS = (128, 512, 4096, 32768)
+_PRECISIONS = (128, 512, 2048)
+_EFFORT = 10_000  # terms of a series
 _AGREED_BITS = 80
 _DRAWS = 200
 _PRIME = 1009
@@ -135,7 +136,7 @@ def _verified(
     # The direction of the drift is the one inequality on which a derivation branches.
     sides = set(equation.directions) or {sp.true}
     for point in _points(unknowns):
-        at = _AtPoint(point)
+        at = _AtPoint(point, _EFFORT)
         try:
             here = {side for side in sides if at.given({D: fmpq(depths[-1])}).holds(side)}
             if here and _agrees(name, formula, equation, expected, depths, at):
@@ -172,9 +173,9 @@ def _agrees(
     name: str, formula: sp.Expr, equation: Equation, expected: Expected, depths: Sequence[int], at: _AtPoint
 ) -> bool:
     """Whether every comparison could be made, and one was. One that fails is an error."""
-    compared, precisions = False, _PRECISIONS[:2] if at.values else _PRECISIONS
+    compared = False
     for depth in depths:
-        for bits in precisions:
+        for bits in _PRECISIONS:
             with ctx.workprec(bits):
                 value = at.given({D: fmpq(depth)})
                 value = value.given({symbol: value(x) for symbol, x in equation.values.items()})
@@ -192,7 +193,7 @@ def _agrees(
             if all(outcomes):
                 compared = True
                 break
-            if bits == precisions[-1]:
+            if bits == _PRECISIONS[-1]:
                 return False
     return compared
 
