@@ -64,7 +64,7 @@ def solved_sojourn(equation: Equation, outward: bool | None = None) -> sp.Expr |
 
 
 def _from_any_penalty(ladder: Ladder, penalty: sp.Expr, outward: bool | None) -> sp.Expr | None:
-    """Next to u = w the series are too slow to check. The formula for any penalty can be checked elsewhere."""
+    """Next to u = w a formula is too slow to check. That for any penalty can be checked elsewhere."""
     equation = Equation(ladder)
     general, field = solved_sojourn(equation, outward), equation.field
     parts = (part for x in equation.assumed_nonzero for part in (field.numerator(x), field.denominator(x)))

@@ -12,7 +12,6 @@ from typing import Any
 
 import sympy as sp
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
-from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from ..algebra.balls import BallEvaluator, NotEnclosed, Real
@@ -104,14 +103,13 @@ class _Branch:
 
 
 class _AtPoint(BallEvaluator):
-    """Also chooses among cases, and gives θ_k or an unknown function a generic value at each argument."""
+    """Also chooses among cases, and gives a symbolic θ_k a generic value at each k."""
 
     def other(self, expr: sp.Basic) -> Real:
         if isinstance(expr, sp.Piecewise):
             return self(next(value for value, condition in expr.args if self.holds(condition)))
-        if isinstance(expr, sp.Indexed | AppliedUndef):
-            name, *arguments = expr.args if isinstance(expr, sp.Indexed) else (expr.name, *expr.args)
-            key = f"{name}{[float(self(argument)) for argument in arguments]}"
+        if isinstance(expr, sp.Indexed):
+            key = f"{expr.base}{list(map(self, expr.indices))}"
             return fmpq(random.Random(key).randrange(1, _PRIME), _PRIME)
         if isinstance(expr, sp.Min | sp.Max):
             return (min if isinstance(expr, sp.Min) else max)(map(self, expr.args))
