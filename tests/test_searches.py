@@ -106,6 +106,19 @@ def test_a_limit_that_the_share_has_come_to_settles_it(automaton, c, share):
     assert oracle.close(raised.value.best_share, automaton.action_probabilities(c, 400, 10)[0], 5)
 
 
+def test_a_share_that_rests_at_its_limit_may_still_leave_it():
+    automaton = ps.ambivalent(theta_last="((D - 70000)^2 + 1e-40)/((D - 70000)^2 + 1)")
+    assert automaton.min_depth((0.7, 0.8), 0.99) == 70_000
+
+
+def test_a_probability_too_small_to_search_is_refused():
+    automaton = ps.ambivalent(sp.exp(-sp.exp(d)))
+    least = min(automaton.expected_penalty(C, n, 20) for n in range(1, 13))
+    assert oracle.close(automaton.best_depth(C, 12).expected_penalty, least, 12)
+    with pytest.raises(ps.LimitExceeded, match="fewer depths"):
+        automaton.best_depth(C, 30)
+
+
 def test_a_plateau_is_not_a_limit():
     automaton = ps.ambivalent("1/(1+exp(d-100))")
     least = automaton.min_depth(C, 0.99)
@@ -129,7 +142,8 @@ def test_a_bad_depth_does_not_hide_an_answer_before_it(schedule):
 SHAPES = [
     *ANY, ps.tsetlin_g(), ps.star(0.1, 0.2), ps.cover_hellman(), ps.cover_hellman(0.5, "rewards"),
     ps.pessimistic("1/(D+d)"), ps.pessimistic([1, 1, 0, 0.5, 1, 0.1, 1], theta_last="1/D^2"),
-    ps.pessimistic("min(1, 2/d)"), ps.by_depth(d + 2, {d - 3: 0.5, "first": 0.5}, entry="last"),
+    ps.pessimistic("min(1, 2/d)"), ps.optimistic("max(0.01, 1 - floor(d/2)/3)"),
+    ps.by_depth(d + 2, {d - 3: 0.5, "first": 0.5}, entry="last"),
     ps.by_depth(2 * d, {"down": 0.7, D - 1: 0.3}),
 ]  # fmt: skip
 ENVIRONMENTS = [

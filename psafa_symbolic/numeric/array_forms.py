@@ -1,6 +1,5 @@
 """Closed forms over whole arrays of penalties and depths."""
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -39,14 +38,11 @@ class ArrayEvaluator(Evaluator):
             value, relative = Estimate.of(argument.log), argument.error / np.abs(argument.log).astype(float)
             error = np.where(argument.sign > 0, value.error - np.log1p(-relative), np.nan)
             return Estimate(value.sign, value.log, error)
-        if isinstance(expr, sp.Min | sp.Max):
-            parts = [self(argument) for argument in expr.args]
-            pick: Any = np.minimum if isinstance(expr, sp.Min) else np.maximum
-            low, log, high = (
-                reduce(pick, (np.where(x.sign > 0, x.log + side * x.error, np.nan) for x in parts))
-                for side in (-1, 0, 1)
+        if isinstance(expr, sp.floor):
+            size, slack = self(expr.args[0]).plain()
+            return Estimate.of(
+                np.where(np.floor(size - slack) == np.floor(size + slack), np.floor(size), np.nan)
             )
-            return Estimate.exp(log, np.maximum(high - log, log - low).astype(float))
         if isinstance(expr, RisingRatio):
             (x, y, n), slack = self._arguments(*expr.args)
             return _gamma_ratio(n, x, y, slack) / _gamma_ratio(0 * n, x, y, slack)

@@ -5,6 +5,7 @@ on D, so one pass serves every D: each needs only its own last row. Nothing is s
 have a wide exponent, so a mean of 10^-6000 is as accurate as one of 1/2.
 """
 
+import contextlib
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from .. import limits
 from ..algebra.balls import BallEvaluator, NotEnclosed, enclosed
 from ..chain.elimination import stationary_distribution
 from ..chain.transitions import Chain
+from ..errors import LimitExceeded
 from ..model.design import Design
 from ..model.environment import Environment
 from ..model.rules import SWITCH, Rules
@@ -35,8 +37,9 @@ _WORK = 2 * 10**8
 _LONGEST_STEP = 16
 _LOG_ROUNDING = 64 * EPSILON  # a rate is known by its logarithm, to this relative error
 _ROUNDING = 1e-15 + _LOG_ROUNDING  # what one depth of one phase may add to the relative error
-_SMALLEST = 1e-280
+_SMALLEST, _LEAST_LOG = 1e-280, -2e12
 _BITS = 64
+_FEW = 100
 
 
 class Branches(NamedTuple):
@@ -194,7 +197,12 @@ def _rate_logs(
             return np.array([one(x, k) for x, k in zip(each, depths.tolist(), strict=True)], np.longdouble)
         formula = formula.xreplace({D: sp.Integer(deepest)})
         logs = _array_logs(formula, depths)
-        for loose in np.flatnonzero(np.isnan(logs)):
+        if (lost := np.isnan(logs)).sum() > _FEW:
+            # Over one denominator, a rate such as 1 - d/(d + 1) does not cancel.
+            numerator, denominator = formula.as_numer_denom()
+            logs[lost] = _array_logs(sp.expand_mul(numerator) / denominator, depths[lost])
+        _require_in_range(logs)
+        for loose in tracked(np.flatnonzero(np.isnan(logs)).tolist(), "Evaluating the rules"):
             logs[loose] = one(formula, int(depths[loose]))
         return logs
 
@@ -206,6 +214,7 @@ def _rate_logs(
             raise
         if not log <= _ROUNDING:
             design.validate(depth if depth >= first else deepest)
+        _require_in_range(np.array([log]))
         return log
 
     inner, last = schedule.inner(rate), schedule.final(rate).xreplace({D: d})
@@ -217,16 +226,30 @@ def _rate_logs(
     return at(inner, np.arange(1, count + 1)), at(last, np.arange(first, deepest + 1))
 
 
+def _require_in_range(logs: Any) -> None:
+    """The exponent of a wide float is itself held in a float."""
+    if (np.isfinite(logs) & (logs < _LEAST_LOG)).any():
+        raise LimitExceeded(f"a probability is below exp({_LEAST_LOG:.0e}); search fewer depths")
+
+
 def _array_logs(formula: sp.Expr, depths: Any) -> Any:
     """nan wherever floats do not show a probability to their full precision."""
     logs = np.full(len(depths), np.nan, np.longdouble)
-    with np.errstate(all="ignore"):
-        try:
-            found = ArrayEvaluator({d: Estimate.of(depths)})(formula)
-        except NotEnclosed:
+    choice = min(formula.atoms(sp.Min, sp.Max), key=sp.count_ops, default=None)
+    with np.errstate(all="ignore"), contextlib.suppress(NotEnclosed):
+        evaluator = ArrayEvaluator({d: Estimate.of(depths)})
+        if choice is None:
+            found = evaluator(formula)
+            tight = found.error < _ROUNDING / 4 + _LOG_ROUNDING * np.abs(found.log)
+            logs[:] = np.where(tight & (found.sign >= 0) & (found.log <= _ROUNDING), found.log, np.nan)
             return logs
-        tight = found.error < _ROUNDING / 4 + _LOG_ROUNDING * np.abs(found.log)
-        logs[:] = np.where(tight & (found.sign >= 0) & (found.log <= _ROUNDING), found.log, np.nan)
+        # Case by case, so that 1 - min(1, x) is exactly 0 where it should be.
+        for case in choice.args:
+            holds = np.ones(len(depths), bool)
+            for rival in set(choice.args) - {case}:
+                lead = evaluator(case - rival if isinstance(choice, sp.Max) else rival - case)
+                holds &= (lead.sign > 0) & np.isfinite(lead.error)
+            logs[holds] = _array_logs(formula.xreplace({choice: case}), depths[holds])
     return logs
 
 

@@ -32,14 +32,15 @@ from ..numeric.sojourn import sojourn_ball
 from ..solve.digits import balls, require_numbers
 from ..solve.exact import exact_values
 from ..solve.quantities import PROBABILITIES
-from ..symbols import C, D
+from ..symbols import C, D, d
 from .optimality import optimality
 
 _MOST_RANGES = 100_000
 _AT_THE_LIMIT = 512
-_FIRST_SCAN, _GROWTH, _LONG_SCAN = 16, 16, 65_536
+_FIRST_SCAN, _GROWTH, _LONG_SCAN = 16, 4, 65_536
 _CLOSE_CALLS = 500_000  # the sum of the depths that floats leave to be settled in balls
 _LIMIT_DIGITS = 6
+_STEADY = 16  # the share must close in on its limit over depths that span this factor
 _NEAR = 0.1  # a share has come to its limit within this part of the way from there to the accuracy
 
 
@@ -201,9 +202,9 @@ class Search:
 
     def _has_come_to_the_limit(self, deepest: int) -> bool:
         """Whether the limit falls short, and the share has steadily closed in on it and is now near."""
-        if self.limit is None or self._limit_is_enough():
+        if self.limit is None or self._limit_is_enough() or _changes_later(self.design, deepest // _STEADY):
             return False
-        gaps = np.abs(self._gaps(deepest))[deepest // _GROWTH :]
+        gaps = np.abs(self._gaps(deepest))[deepest // _STEADY :]
         noise = 2 * self.missed(deepest).error[-1] + self._limit_error
         steady = (gaps <= np.minimum.accumulate(gaps) + noise).all()
         if self.accuracy == 1 and self.limit == 1:
@@ -235,8 +236,8 @@ class Search:
             if self.limit is None:
                 return Unreachable(wanted)
             gap, trend = self._gaps(tried)[depth - 1], f", and it tends to {float(self.limit):.6g} as D → ∞"
-            if gap > 0 and tied[-1] == tried:
-                return Unreachable(f"{wanted}; the share is still rising at depth {tried:,}{trend}")
+            if (gap > 0 and tied[-1] == tried) or _changes_later(self.design, tried):
+                return Unreachable(f"{wanted}; the share may still rise past depth {tried:,}{trend}")
             if gap < 0 or (gap == 0 and not self._attains_the_limit(depth)):
                 approach = f"the share only approaches {float(self.limit):.6g} as D → ∞"
                 return Unreachable(f"{wanted}; {approach}", self.limit)
@@ -251,3 +252,19 @@ class Search:
         if isinstance(self.limit, sp.Float):
             return depth == 1
         return self.reaches(depth, self.limit)
+
+
+def _changes_later(design: Design, depth: int) -> bool:
+    """Whether a sum in the rules is not yet led by the term that leads it at the greatest depths."""
+    if not isinstance(design, Rules):
+        return False
+    schedule, rates = design.schedule, [rate for _, rate in design.reward + design.penalty]
+    formulas = sp.Tuple(*map(schedule.inner, rates), *map(schedule.final, rates))
+    for node in formulas.atoms(sp.Add, sp.Min, sp.Max):
+        now, later = (
+            [abs(term.xreplace(dict.fromkeys((d, D), sp.Float(at))).evalf()) for term in node.args]
+            for at in (depth, limits.DEPTH)
+        )
+        if 2 * now[later.index(max(later))] < max(now):
+            return True
+    return False
