@@ -14,7 +14,7 @@ from sympy import Rational as R
 from tex import compile_tex, needs_tex
 
 import psafa_symbolic as ps
-from psafa_symbolic import D, d, theta
+from psafa_symbolic import D, d, limits, theta
 from psafa_symbolic.questions import limit_constant
 
 C = (R(1, 5), R(3, 5))
@@ -162,6 +162,13 @@ def test_long_numbers_print_whole():
 def test_limits_name_the_way_round(ask, remedy):
     with pytest.raises(ps.LimitExceeded, match=remedy):
         ask()
+
+
+def test_passage_times_have_a_limit_of_their_own(monkeypatch):
+    monkeypatch.setattr(limits, "PASSAGE_STATES", 10)
+    assert P.switch_times(C, 5, 10).mean > 1
+    with pytest.raises(ps.LimitExceeded, match="passage times"):
+        P.switch_times(C, 6, 10)
 
 
 def test_positive_symbols_at_a_high_degree():

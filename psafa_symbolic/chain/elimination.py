@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import limits
 from ..errors import InvalidInput
 from ..model.machine import Indices
 from ..progress import tracked
@@ -34,6 +35,10 @@ class Elimination:
     """
 
     def __init__(self, chain: Chain, states: Indices, masses_only: bool = False) -> None:
+        if not masses_only:
+            limits.require(
+                chain.size, limits.PASSAGE_STATES, "states for passage times", "use a smaller depth"
+            )
         self.size = chain.size
         self.order = elimination_order(chain, states)
         # The lower factor is flat: row i holds the entries from _ends[i] up to _ends[i + 1].
@@ -117,9 +122,8 @@ class Elimination:
 
 
 def stationary_masses(chain: Chain) -> Weights:
-    return Elimination(chain, recurrent_states(chain), masses_only=True).masses(
-        chain.weights[0] / chain.weights[0]
-    )
+    factors = Elimination(chain, recurrent_states(chain), masses_only=True)
+    return factors.masses(chain.weights[0] / chain.weights[0])
 
 
 def stationary_distribution(chain: Chain) -> Weights:
