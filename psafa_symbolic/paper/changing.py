@@ -86,11 +86,16 @@ def _at_best_depths(chapter: Chapter) -> None:
         rows.append((*_name(setting), *cells[0], *cells[1]))
     c, delta, m = Math("c", "c"), Math(r"\delta", "δ"), Math("M", "M")
     header = (c, delta, "best PSAFA", m, "best classical", m)
-    chapter.blocks.append(
-        Table(header, tuple(rows), say("The best of each kind, with its depth in brackets."))
+    caption = say(
+        "The best of each kind, with its depth in brackets. In a tie, the best at depth @ is named.",
+        str(comparisons()[EXAMPLE].depth),
     )
+    chapter.blocks.append(Table(header, tuple(rows), caption))
+    pairs = map(champions, comparisons().values())
+    ties = sum(not (beats(a.best, b.best) or beats(b.best, a.best)) for a, b in pairs)
     chapter.say(
-        "A PSAFA has the lower penalty in @ of these @ environments.", str(len(psafa_wins())), str(len(rows))
+        "A PSAFA has the lower penalty in @ of these @ environments, and the two kinds tie in @.",
+        *map(str, (len(psafa_wins()), len(rows), ties)),
     )
 
 
