@@ -113,9 +113,9 @@ class _AtPoint(BallEvaluator):
             return fmpq(random.Random(key).randrange(1, _PRIME), _PRIME)
         if isinstance(expr, sp.Min | sp.Max):
             return (min if isinstance(expr, sp.Min) else max)(map(self, expr.args))
-        return (
-            arb.nan() if expr in (sp.nan, sp.zoo) else arb.pos_inf() if expr is sp.oo else super().other(expr)
-        )
+        if expr in (sp.nan, sp.zoo, sp.oo):
+            return arb.pos_inf() if expr is sp.oo else arb.nan()
+        return super().other(expr)
 
     def holds(self, condition: sp.Basic) -> bool:
         if isinstance(condition, Relational):
@@ -145,7 +145,7 @@ def _verified(
             return formula
     raise Unverified(
         f"no formula for {name} could be evaluated for its check, as happens when a stay can be trapped "
-        "before the last depth; give a whole depth"
+        "before the last depth; use sojourn() or stationary() with a whole depth"
     )
 
 
@@ -170,7 +170,7 @@ def _points(symbols: Sequence[sp.Symbol]) -> Iterator[dict[sp.Basic, Real]]:
 def _agrees(
     name: str, formula: sp.Expr, equation: Equation, expected: Expected, depths: Sequence[int], at: _AtPoint
 ) -> bool:
-    """Whether every comparison could be made, and one was. One that fails is an error."""
+    """Whether the formula could be compared wherever the rules are defined. A mismatch raises."""
     compared = False
     for depth in depths:
         for bits in _PRECISIONS:
@@ -201,10 +201,11 @@ def _compare(formula: sp.Expr, value: _AtPoint, truth: Real | None) -> bool | No
     try:
         found = arb(value(formula))
     except ZeroDivisionError:
-        return truth is None or None  # a pole stands for infinity
+        return True if truth is None else None  # a pole stands for infinity
     if truth is None or found == arb.pos_inf():
         return None if found.is_nan() else truth is None and not found.is_finite()
     gap = found - truth
     if not gap.contains(0):
         return False
-    return bool(abs(gap) * 2**_AGREED_BITS < (abs(truth) if truth != 0 else 1)) or None
+    size = abs(truth) if truth != 0 else 1
+    return True if abs(gap) * 2**_AGREED_BITS < size else None
