@@ -62,7 +62,7 @@ def test_rational_functions_equal_the_whole_chain(mix, schedule, depth, u, v):
     )
     omega = ps.fan(*mix, theta=schedule).omega(c, depth)
     assert omega.subs({c[0]: u, c[1]: v}) == shares[0] / shares[1]
-    assert sp.gcd(*sp.fraction(sp.together(omega))).is_number
+    assert sp.gcd(*sp.fraction(sp.together(omega.doit()))).is_number
 
 
 @pytest.mark.parametrize(

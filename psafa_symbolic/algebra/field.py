@@ -131,6 +131,8 @@ class FieldEvaluator(Evaluator):
         self.field = field
 
     def other(self, expr: sp.Basic) -> Element:
+        if hasattr(expr, "written"):
+            return self(expr.written)
         bound = {key: self.field.expr(value) for key, value in self.values.items() if expr.has(key)}
         if bound:
             return self.field(expr.xreplace(bound))

@@ -8,6 +8,7 @@ from flint import fmpq
 
 from ..algebra.balls import digits_of
 from ..reading.values import read_digits, read_whole_depth
+from ..special.formula import formula
 from ..symbols import D
 from ..typeset.blocks import Blocks, Equation, Math, Terms
 from ..typeset.conditions import chained
@@ -29,11 +30,11 @@ class Expansion(Displayable):
 
     def as_expr(self) -> sp.Expr:
         """The sum of the terms, in D, without the remainder."""
-        return sp.Add(*self.terms)
+        return formula(sp.Add(*self.terms))
 
     def evaluate(self, depth: Any, digits: int = 15) -> sp.Expr:
         """The sum of the terms at a depth, to `digits`."""
-        total = self.as_expr()
+        total = sp.Add(*self.terms)
         return (
             total
             if total is sp.oo

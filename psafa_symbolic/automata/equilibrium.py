@@ -14,7 +14,8 @@ from ..reading.values import read_depth, read_digits, read_value
 from ..solve import digits as rounded
 from ..solve import exact, in_depth
 from ..solve.quantities import FLOW, OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity
-from ..symbols import D, d
+from ..special.formula import formula
+from ..symbols import D
 from .chain_view import ChainView
 
 _ONE_BRANCH = "the penalty of one branch"
@@ -39,8 +40,9 @@ class Equilibrium(ChainView):
         environment, size, places = self._request(c, depth, digits)
         if places is not None:
             return rounded.rounded_values(quantity, self.design, environment, size, places)
-        route = exact.exact_values if isinstance(size, int) else in_depth.formulas
-        return route(quantity, self.design, environment, size)
+        if not isinstance(size, int):
+            return in_depth.formulas(quantity, self.design, environment, size)
+        return list(map(formula, exact.exact_values(quantity, self.design, environment, size)))
 
     def stationary(self, c: Any, depth: Any = None, digits: int | None = None) -> sp.ImmutableMatrix:
         """π as a row, in the order of `states`. For a symbolic depth, π_{i,d} in d, one entry an action."""
@@ -49,7 +51,7 @@ class Equilibrium(ChainView):
             return row_of(rounded.rounded_stationary(self.design, environment, size, places))
         if not isinstance(size, int):
             return row_of(in_depth.stationary_formulas(self.design, environment, size))
-        return row_of(exact.exact_stationary(self.design, environment, size))
+        return row_of(list(map(formula, exact.exact_stationary(self.design, environment, size))))
 
     def action_probabilities(
         self, c: Any, depth: Any = None, digits: int | None = None
@@ -93,7 +95,7 @@ class Equilibrium(ChainView):
             raise InvalidInput(f"position {at} is past the depth {size}")
         self.design.validate(None)
         ladder, penalty = in_depth.require_ladder(self.design), read_penalty(c, _ONE_BRANCH)
-        return in_depth.in_users_symbols(derive, ladder, penalty, {D: sp.S(size), d: sp.S(at)})
+        return in_depth.by_position(derive, ladder, penalty, sp.S(size), sp.S(at))
 
     def cross_check(self, c: Any, depth: Any = None, digits: int = 50) -> CrossCheck:
         """Compare every route with an mpmath solve of the whole of P, which shares no solving code."""

@@ -11,6 +11,7 @@ from ..export.graphs import Diagram
 from ..reading.values import is_sequence
 from ..solve.quantities import OMEGA, PENALTY, PROBABILITIES, SOJOURN
 from ..solve.sweep import sweep_values
+from ..special.formula import plain
 from ..symbols import D, d
 from ..typeset import blocks
 from ..typeset.blocks import Block, Blocks
@@ -85,6 +86,7 @@ def show(result: Any, name: str | None = None) -> Shown:
 
 def formula_blocks(results: dict[str | None, sp.Basic]) -> Blocks:
     """Formulas by name. Sojourns and visits that have cases are named, and each is set once, below."""
+    results = {name: plain(x) for name, x in results.items()}
     inner = {p for x in results.values() for p in x.atoms(sp.Piecewise) if p is not x}
     names: dict[sp.Expr, sp.Expr] = {}
     for cases in sorted(inner, key=lambda each: str(sorted(map(str, each.free_symbols)))):

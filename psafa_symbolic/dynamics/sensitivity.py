@@ -20,6 +20,7 @@ from ..model.environment import Environment, Penalties
 from ..model.rules import Rules
 from ..solve.exact import as_exprs
 from ..solve.exact_sojourn import exact_chain
+from ..special.formula import formula
 from ..symbols import d, theta
 from ..typeset.blocks import PENALTY, Blocks, Math, Table, say, subscripted
 from ..typeset.display import Displayable
@@ -70,7 +71,7 @@ def sensitivity(design: Design, penalties: Penalties, depth: int, digits: int | 
         excess = system.accumulated(by_state - sum(distribution * by_state))
         in_c = effects(penalised, penalised.actions, actions) - effects(rewarded, rewarded.actions, actions)
         values = as_exprs(field, [*in_c, *effects(by_theta, by_theta.sources % depth, levels)])
-        return values if digits is None else [digits_of(value, digits) for value in values]
+        return [formula(value) if digits is None else digits_of(value, digits) for value in values]
 
     table = sp.ImmutableMatrix([derivatives(action) for action in (*range(actions), None)])
     return Sensitivity(table[:-1, :actions], table[:-1, actions:], table[-1, :actions], table[-1, actions:])

@@ -20,6 +20,7 @@ from ..numeric.rounded import with_rounded_chain
 from ..solve.digits import require_numbers
 from ..solve.exact import as_exprs
 from ..solve.exact_sojourn import exact_chain
+from ..special.formula import formula
 from ..typeset.blocks import Blocks, Table, say
 from ..typeset.display import Displayable
 
@@ -50,7 +51,8 @@ def _solved(
     """`solve` must not cancel; `finish` may, as it works on exact values or balls."""
     if digits is None:
         field = Field()
-        return as_exprs(field, finish(solve(exact_chain(design, environment, depth, field))))
+        values = finish(solve(exact_chain(design, environment, depth, field)))
+        return list(map(formula, as_exprs(field, values)))
     require_numbers(design, environment)
     machine = design.machine(environment.actions, depth)
     try:

@@ -7,6 +7,7 @@ from typing import Any
 import sympy as sp
 
 from ..errors import CheckFailed
+from ..special.formula import plain
 from ..typeset.blocks import Block, Equation, Figure, Heading, Inline, Math, say
 
 PROVED, EXACT, NUMERICAL = "Proved symbolically", "Checked exactly", "Checked numerically"
@@ -56,4 +57,5 @@ def same(left: Any, right: Any) -> bool:
 
 
 def general_case(formula: sp.Expr) -> sp.Expr:
-    return formula.args[-1].expr if isinstance(formula, sp.Piecewise) else formula
+    """The last case, as a plain expression."""
+    return plain(formula.args[-1].expr if isinstance(formula, sp.Piecewise) else formula)

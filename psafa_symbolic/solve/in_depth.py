@@ -1,9 +1,14 @@
 """Results in a symbolic depth, in the user's own symbols."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import sympy as sp
+from flint import ctx, fmpq
 
+from ..algebra.balls import NotEnclosed, Real
+from ..algebra.long_numbers import to_rational
 from ..chain.ladder import Ladder, ladder_of
 from ..closed_form.sojourn import closed_sojourn
 from ..closed_form.states import closed_visits
@@ -11,6 +16,10 @@ from ..errors import NoClosedForm
 from ..model.design import Design
 from ..model.environment import Environment
 from ..model.rules import Rules
+from ..numeric.stepping import stepped_sojourn
+from ..special.cases import Piecewise
+from ..special.formula import as_node, formula
+from ..special.substitution import substituted
 from ..symbols import C, D, d, fresh_index
 from .quantities import FEW_ACTIONS, FLOW, PENALTY, PROBABILITIES, Quantity
 
@@ -37,19 +46,58 @@ def in_users_symbols(
     names: dict[sp.Expr, sp.Expr],
 ) -> sp.Expr:
     """A formula derived for the inner penalty C, with the user's penalty, depth and position put in."""
-    formula = derive(ladder, C if penalty.free_symbols else penalty)
+    found = derive(ladder, C if penalty.free_symbols else penalty)
     values = {C: penalty, **names}
     taken = {symbol.name for value in values.values() for symbol in value.atoms(sp.Symbol)}
-    for index in formula.atoms(sp.Symbol) - formula.free_symbols:
+    for index in found.atoms(sp.Symbol) - found.free_symbols:
         if index.name in taken:
-            formula = formula.xreplace({index: fresh_index(formula, *values.values())})
-    return formula.xreplace(values)
+            found = found.xreplace({index: fresh_index(found, *values.values())})
+    return substituted(found, values)
+
+
+def by_position(
+    derive: Callable[[Ladder, sp.Expr], sp.Expr],
+    ladder: Ladder,
+    penalty: sp.Expr,
+    depth: sp.Expr,
+    position: sp.Expr,
+) -> sp.Expr:
+    """τ_d or K_d."""
+    return formula(in_users_symbols(derive, ladder, penalty, {D: depth, d: position}))
+
+
+def _sojourn(ladder: Ladder, penalty: sp.Expr, depth: sp.Expr) -> sp.Expr:
+    """T as one node, which steps through the depths where its closed form is slow or cannot be enclosed."""
+    found = in_users_symbols(closed_sojourn, ladder, penalty, {D: depth})
+    if not found.free_symbols & depth.free_symbols:
+        return found
+    stepped = partial(_stepped, ladder, penalty, depth, not found.has(sp.Sum))
+    return as_node(found, stepped if ladder.is_plain else None)
+
+
+def _stepped(
+    ladder: Ladder, penalty: sp.Expr, depth: sp.Expr, has_formula: bool, point: Mapping[sp.Basic, Real]
+) -> Real:
+    values = {symbol: to_rational(value) for symbol, value in point.items() if isinstance(value, fmpq)}
+    c, size = penalty.xreplace(values), depth.xreplace(values)
+    ladder = ladder.replaced({symbol: value for symbol, value in values.items() if symbol not in (d, D)})
+    unknown = sp.Tuple(c, *ladder.inner, *ladder.last).free_symbols - {C, d, D}
+    if unknown or not (size.is_Integer and size >= 1 and 0 <= c <= 1):
+        raise NotEnclosed("stepping needs a whole depth and a penalty between 0 and 1")
+    found = stepped_sojourn(ladder, c, int(size), ctx.prec, has_formula)
+    return math.inf if found is None else found
 
 
 def formulas(quantity: Quantity, design: Design, environment: Environment, depth: sp.Expr) -> list[sp.Expr]:
+    return list(map(formula, _from_sojourns(quantity, design, environment, depth)))
+
+
+def _from_sojourns(
+    quantity: Quantity, design: Design, environment: Environment, depth: sp.Expr
+) -> list[sp.Expr]:
     ladder = require_ladder(design, environment)
     penalties = quantity.penalties_needed(environment.phases[0])
-    found = {c: in_users_symbols(closed_sojourn, ladder, c, {D: depth}) for c in dict.fromkeys(penalties)}
+    found = {c: _sojourn(ladder, c, depth) for c in dict.fromkeys(penalties)}
     sojourns = [None if found[c] is sp.oo else found[c] for c in penalties]
     may_trap = (
         None not in sojourns and any(c.free_symbols for c in penalties) and len(penalties) <= FEW_ACTIONS
@@ -64,8 +112,27 @@ def formulas(quantity: Quantity, design: Design, environment: Environment, depth
 def stationary_formulas(design: Design, environment: Environment, depth: sp.Expr) -> list[sp.Expr]:
     """π_{i,d} for each action i, as a formula in the position d."""
     ladder = require_ladder(design, environment)
-    (flow,) = formulas(FLOW, design, environment, depth)
+    (flow,) = _from_sojourns(FLOW, design, environment, depth)
     if flow == 0:
         raise NoClosedForm("one branch traps the automaton, so no flow gives π; give a whole depth")
     names = {D: depth, d: position_symbol(design)}
-    return [flow * in_users_symbols(closed_visits, ladder, c, names) for c in environment.phases[0]]
+    masses = []
+    for action, c in enumerate(environment.phases[0]):
+        mass = flow * as_node(in_users_symbols(closed_visits, ladder, c, names))
+        if (trap := in_users_symbols(_deepest_traps, ladder, c, names)) != sp.false:
+            # There the flow is 0 and the visits are endless, and the state has its action's whole share.
+            share = _from_sojourns(PROBABILITIES, design, environment, depth)[action]
+            mass = Piecewise((share, trap), (mass, True))
+        masses.append(formula(mass))
+    return masses
+
+
+def _deepest_traps(ladder: Ladder, penalty: sp.Expr) -> sp.Basic:
+    """The condition under which d is the last depth, and a stay ends up there for ever."""
+    sojourn, traps = closed_sojourn(ladder, penalty), []
+    for value, when in sojourn.args if isinstance(sojourn, sp.Piecewise) else ():
+        if value is sp.oo and isinstance(when, sp.Eq):
+            there = ladder.replaced({C: penalty}).replaced({when.lhs: when.rhs})
+            if sum(there.last) == 0 and there.inner.up + there.inner.jump != 0:
+                traps.append(when)
+    return sp.Or(*traps) & sp.Eq(d, D)

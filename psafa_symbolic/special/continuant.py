@@ -3,13 +3,14 @@
 from typing import Any
 
 import sympy as sp
-from flint import fmpq
+from flint import arb, fmpq
 
-from ..algebra.balls import BallEvaluator, NotEnclosed, Real
+from ..algebra.balls import BallEvaluator, NotEnclosed, Real, is_integer
 from ..algebra.field import Field
 from .functions import Enclosed
 
 _WRITTEN_OUT = {True: 1_000, False: 16}  # rows, by whether the entries are numbers
+_EXACT_ROWS = 64
 
 
 class Continuant(Enclosed, sp.Function):
@@ -32,9 +33,17 @@ class Continuant(Enclosed, sp.Function):
         return field.expr(_recur(field.given({}), int(first), int(last), diagonal, coupling))
 
     def enclose(self, value: BallEvaluator) -> Real:
-        first, last = (int(value(index).floor()) for index in self.args[:2])
+        ends = [value(index) for index in self.args[:2]]
+        if not all(map(is_integer, ends)):
+            raise NotEnclosed("a recurrence over the depths needs a whole depth")
+        first, last = (int(end.p) for end in ends)
         if last - first > value.effort:
             raise NotEnclosed("this recurrence is too long; call the method with a numeric depth and digits=")
+        if (
+            last - first > _EXACT_ROWS
+            and (found := _by_pivots(value, first, last, *self.args[2:])).is_finite()
+        ):
+            return found
         return _recur(value, first, last, *self.args[2:]) if last >= first - 1 else fmpq(0)
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr | None:
@@ -46,4 +55,14 @@ def _recur(value: Any, first: int, last: int, diagonal: sp.Lambda, coupling: sp.
     for row in range(first, last + 1):
         at = value.given({diagonal.variables[0]: fmpq(row), coupling.variables[0]: fmpq(row)})
         before, minor = minor, at(diagonal.expr) * minor - (at(coupling.expr) * before if row > first else 0)
+    return minor
+
+
+def _by_pivots(value: BallEvaluator, first: int, last: int, diagonal: sp.Lambda, coupling: sp.Lambda) -> arb:
+    """The product of the ratios of successive minors. Balls of the minors would widen at every row."""
+    pivot = minor = arb(1)
+    for row in range(first, last + 1):
+        at = value.given({diagonal.variables[0]: fmpq(row), coupling.variables[0]: fmpq(row)})
+        pivot = arb(at(diagonal.expr)) - (at(coupling.expr) / pivot if row > first else 0)
+        minor *= pivot
     return minor

@@ -146,6 +146,10 @@ class harmonic(Enclosed, sp.harmonic):
     def enclose(self, value: BallEvaluator) -> Real:
         return arb(value(self.args[0]) + 1).digamma() + arb.const_euler()
 
+    def _numpycode(self, printer: Any) -> str:
+        """SymPy would print it as a sum with no brackets."""
+        return f"harmonic({printer._print(self.args[0])})"
+
 
 class hyper(Enclosed, sp.hyper):
     """2F1, 1F1, or 3F2(a, 1, 1; 2, c; z). The first parameter keeps its place: it may be huge."""

@@ -5,10 +5,11 @@ from functools import lru_cache
 
 import sympy as sp
 
+from ..algebra.walk import is_small
 from ..special.functions import GammaU, RisingRatio
 from .blocks import Block, Blocks, Equation, Math
 from .characters import spell, split_name
-from .survey import Survey, is_small, parts, rebuilt
+from .survey import Survey, parts, rebuilt
 
 # An abbreviation is x/(1 - kx), and is known by x and k.
 Key = tuple[sp.Symbol, int]

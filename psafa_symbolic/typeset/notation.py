@@ -7,6 +7,7 @@ import sympy as sp
 
 from ..algebra.long_numbers import LongInteger
 from ..limits import require
+from ..special.formula import plain
 from ..special.functions import GammaU, Held, RisingRatio
 from .characters import spell, verbatim_name
 from .forms import rising, special_form
@@ -26,6 +27,7 @@ _CONSTANTS = {
 def inline(expr: sp.Basic) -> str:
     """The LaTeX of `expr` as it stands, on one line and without dollar signs."""
     with printing():
+        expr = plain(expr)
         node = Notation(Survey(expr, TYPESET_CHARACTERS)).node(expr)
         require(node.size, TYPESET_CHARACTERS, "characters of a formula on one line", REMEDY)
         return node.latex

@@ -2,8 +2,8 @@
 
 import sympy as sp
 
+from ..algebra.walk import is_small
 from ..symbols import theta
-from .survey import is_small
 
 Power = tuple[sp.Expr, sp.Expr]
 

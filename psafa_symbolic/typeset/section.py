@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from ..algebra.walk import is_small
 from .abbreviations import Abbreviations
 from .blocks import Blocks, Cell, Inline, Math, Terms
 from .characters import words_in_math
@@ -11,7 +12,7 @@ from .forms import call
 from .names import Names
 from .nodes import Node, add
 from .notation import Notation
-from .survey import TYPESET_CHARACTERS, Survey, is_small
+from .survey import TYPESET_CHARACTERS, Survey
 
 
 @dataclass(frozen=True)

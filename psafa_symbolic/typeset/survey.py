@@ -3,12 +3,15 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
 
 import sympy as sp
 
 from ..algebra.long_numbers import unlimited_digits
+from ..algebra.walk import distinct_parts
 from ..limits import require
+from ..special.formula import plain
 from .blocks import Block, Blocks, Heading, Math
 
 NESTING = 600
@@ -30,13 +33,21 @@ def printing() -> Iterator[None]:
 
 
 def sections(blocks: Blocks) -> list[list[Block]]:
-    """The blocks, cut before each level-1 heading."""
+    """The blocks with their formulas as plain expressions, cut before each level-1 heading."""
     runs: list[list[Block]] = [[]]
-    for block in blocks:
+    for block in map(_in_plain, blocks):
         if isinstance(block, Heading) and block.level == 1:
             runs.append([])
         runs[-1].append(block)
     return [run for run in runs if run]
+
+
+def _in_plain(item: Any) -> Any:
+    if isinstance(item, sp.Basic | sp.MatrixBase):
+        return plain(item)
+    if is_dataclass(item) and not isinstance(item, type):
+        return replace(item, **{each.name: _in_plain(getattr(item, each.name)) for each in fields(item)})
+    return tuple(map(_in_plain, item)) if isinstance(item, tuple | list) else item
 
 
 def contents(item: object) -> Iterator[sp.Basic | Math]:
@@ -56,28 +67,11 @@ def parts(roots: Iterable[sp.Basic]) -> list[sp.Basic]:
     """The distinct subexpressions, each after its own parts."""
     depth: dict[int, int] = {}
     found = []
-    stack = [(root, False) for root in roots]
-    while stack:
-        expr, opened = stack.pop()
-        if id(expr) in depth:
-            continue
-        if opened or not expr.args:
-            depth[id(expr)] = 1 + max((depth[id(x)] for x in expr.args), default=0)
-            require(depth[id(expr)], NESTING, "levels of nesting in a formula", REMEDY)
-            found.append(expr)
-        else:
-            stack += [(expr, True), *((x, False) for x in expr.args)]
+    for expr in distinct_parts(roots):
+        depth[id(expr)] = 1 + max((depth[id(x)] for x in expr.args), default=0)
+        require(depth[id(expr)], NESTING, "levels of nesting in a formula", REMEDY)
+        found.append(expr)
     return found
-
-
-def is_small(expr: sp.Basic, most: int) -> bool:
-    """Whether `expr`, written out, has at most `most` parts."""
-    stack = [expr]
-    for _ in range(most):
-        stack += stack.pop().args
-        if not stack:
-            return True
-    return False
 
 
 def rebuilt(expr: sp.Basic, arguments: Sequence[sp.Basic]) -> sp.Basic:

@@ -9,11 +9,12 @@ from itertools import count
 import sympy as sp
 from rich.cells import cell_len
 
+from ..algebra.walk import is_small
 from .abbreviations import Abbreviations
 from .blocks import Block, Blocks, Cases, Cell, Code, Equation, Figure, Heading, Math, Paragraph, Table, Terms
 from .conditions import chained
 from .section import cell_parts
-from .survey import PRINTED_CHARACTERS, Survey, is_small, parts, printing, rebuilt, sections
+from .survey import PRINTED_CHARACTERS, Survey, parts, printing, rebuilt, sections
 
 _WIDTH = 100
 _SHORT_FORMULA = 30  # characters that need no abbreviation
