@@ -32,7 +32,11 @@ class Field:
     def given(self, values: Mapping[sp.Basic, Element]) -> "FieldEvaluator":
         return FieldEvaluator(self, values)
 
-    def atom(self, expr: sp.Expr) -> Ratio:
+    def normal(self, ratio: Ratio) -> Element:
+        """Where a field that knows equations between its atoms applies them."""
+        return ratio
+
+    def atom(self, expr: sp.Expr) -> Element:
         if expr not in self._positions:
             if len(self.atoms) == self.context.nvars():
                 self.context = fmpq_mpoly_ctx.get(("x", 2 * len(self.atoms)))

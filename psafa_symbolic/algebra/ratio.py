@@ -11,6 +11,8 @@ _NUMBERS = (int, fmpz, fmpq)
 class HasContext(Protocol):
     context: Any
 
+    def normal(self, ratio: "Ratio") -> Element: ...
+
 
 class Ratio:
     """A rational function that is not constant; constant results collapse to `fmpq`."""
@@ -86,7 +88,7 @@ def coprime_quotient(field: HasContext, numerator: fmpq_mpoly, denominator: fmpq
     lead = denominator.leading_coefficient()
     if numerator.is_constant() and denominator.is_constant():
         return numerator.leading_coefficient() / lead
-    return Ratio(field, numerator / lead, denominator / lead)
+    return field.normal(Ratio(field, numerator / lead, denominator / lead))
 
 
 def quotient(field: HasContext, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> Element:
