@@ -1,0 +1,1 @@
+"""A branch as one recurrence in the depth: its elimination, and its solutions far out."""

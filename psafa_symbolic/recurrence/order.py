@@ -1,0 +1,139 @@
+"""Orders of growth: base^D times powers of Γ(D), exp(D^α), D, ln D and the like, with exact exponents."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+import sympy as sp
+from flint import fmpq
+
+from ..algebra.ratio import Element, Ratio
+from ..algebra.reals import POSITIVE, ZERO
+from ..errors import Undecided
+from ..model.domain import Domain
+from ..symbols import D
+
+
+class Shape(NamedTuple):
+    """A function that tends to infinity. Any power of it is outgrown by one of a higher `level`."""
+
+    level: Fraction
+    function: sp.Expr
+
+
+FACTORIAL = Shape(1 + Fraction(1, 10**6), sp.gamma(D))  # above exp(D), and below exp(D^α) for α > 1
+EXPONENTIAL = Shape(Fraction(1), sp.exp(D))
+POWER = Shape(Fraction(0), D)
+LOGARITHM = Shape(Fraction(-2), sp.log(D))
+ONE, NOUGHT = fmpq(1), fmpq(0)
+
+
+def stretched(level: Fraction) -> Shape:
+    """exp(D^level), for a positive level other than 1."""
+    return Shape(level, sp.exp(D ** sp.Rational(level)))
+
+
+class Order:
+    def __init__(self, exponents: Mapping[Shape, Element] | None = None, base: Element = ONE) -> None:
+        self.exponents = {shape: x for shape, x in (exponents or {}).items() if x != 0}
+        self.base = base
+
+    @classmethod
+    def power(cls, exponent: Element) -> "Order":
+        return cls({POWER: exponent * ONE})
+
+    def __getitem__(self, shape: Shape) -> Element:
+        return self.exponents.get(shape, NOUGHT)
+
+    @cached_property
+    def _key(self) -> tuple[str, ...]:
+        def text(x: Element) -> str:
+            return str(x.parts if isinstance(x, Ratio) else x)
+
+        return text(self.base), *sorted(
+            f"{float(shape.level)}:{text(x)}" for shape, x in self.exponents.items()
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Order) and self._key == other._key
+
+    def __mul__(self, other: "Order") -> "Order":
+        exponents = dict(self.exponents)
+        for shape, x in other.exponents.items():
+            exponents[shape] = exponents[shape] + x if shape in exponents else x
+        return Order(exponents, self.base * other.base)
+
+    def __pow__(self, exponent: int) -> "Order":
+        return Order({shape: x * exponent for shape, x in self.exponents.items()}, self.base**exponent)
+
+    def __truediv__(self, other: "Order") -> "Order":
+        return self * other**-1
+
+    def as_power(self) -> fmpq | None:
+        """The exponent, if this is a rational power of D."""
+        return self[POWER] if self.without(POWER) == UNIT and isinstance(self[POWER], fmpq) else None
+
+    def mapped(self, function: Callable[[Element], Element]) -> "Order":
+        return Order({shape: function(x) for shape, x in self.exponents.items()}, function(self.base))
+
+    def without(self, *shapes: Shape) -> "Order":
+        return Order({shape: x for shape, x in self.exponents.items() if shape not in shapes}, self.base)
+
+    def parts(self) -> Iterator[tuple[Shape, Element]]:
+        """From the fastest part down, a value whose sign says whether that part grows."""
+        every = {**self.exponents, **({EXPONENTIAL: self.base - 1} if self.base != 1 else {})}
+        return iter(sorted(every.items(), key=lambda part: -part[0].level))
+
+    def trend(self, domain: Domain) -> int:
+        """1 if it grows, -1 if it fades and 0 if it is constant."""
+        return next((sign for _, x in self.parts() if (sign := domain.sign(x))), 0)
+
+    def is_bounded(self, domain: Domain) -> bool:
+        """Whether that is proved for the whole domain."""
+        for _, x in self.parts():
+            if domain.typical(x) > 0 or not domain.holds(-x, POSITIVE | ZERO):
+                return False
+            if domain.holds(-x, POSITIVE):
+                break
+        return True
+
+    def rank(self, domain: Domain) -> list[tuple[int, Fraction, Fraction]]:
+        """Sorts orders by size at the domain's point."""
+        values = [(shape.level, domain.typical(x)) for shape, x in self.parts()]
+        signed = [(1, level, x) if x > 0 else (-1, -level, x) for level, x in values if x]
+        return [*signed, (0, Fraction(0), Fraction(0))]
+
+    def summed(self, domain: Domain) -> "Order":
+        """The order of its sum over the depths up to D."""
+        for shape, x in self.without(LOGARITHM).parts():
+            if shape.level > 0 and (sign := domain.sign(x)):
+                return (
+                    UNIT
+                    if sign < 0
+                    else self * Order.power(1 - min(fmpq(*shape.level.as_integer_ratio()), 1))
+                )
+        integral = self * Order.power(1)
+        if integral.without(LOGARITHM).trend(domain) == 0:
+            integral *= Order({LOGARITHM: ONE})
+            if integral.trend(domain) == 0:
+                raise Undecided("undecided: a sum grows as ln ln D, which is too slow to tell apart")
+        return largest([integral, UNIT], domain)
+
+    def expr(self, domain: Domain) -> sp.Expr:
+        powers = (shape.function ** domain.expr(x) for shape, x in self.exponents.items())
+        return sp.Mul(domain.expr(self.base) ** D, *powers)
+
+
+UNIT = Order()
+
+
+def largest(orders: Iterable[Order], domain: Domain) -> Order:
+    """The largest throughout the domain, which may have to be split for that."""
+    top, *rest = orders
+    for order in rest:
+        top = order if (order / top).trend(domain) > 0 else top
+    return top

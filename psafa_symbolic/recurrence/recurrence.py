@@ -1,0 +1,108 @@
+"""One branch as a recurrence in the depth, with its boundary conditions.
+
+The flow between branches is the same all round the circle, so one branch is enough: each action's
+probability is proportional to T, the mean stay in its branch. With the rates u_k and w_k of steps of k up
+and down, s of a switch, and f and j of jumps to the first and the last depth, the mean time h_d from depth d
+to the next switch solves
+
+    (Σ u_k + Σ w_k + s + f + j) h_d = 1 + Σ u_k h_{d+k} + Σ w_k h_{d-k} + f h_1 + j h_D,
+
+where h is 0 below depth 1 and h_D above depth D. The last depth has rates of its own, with no u and no j.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import sympy as sp
+from flint import fmpq
+
+from ..algebra.evaluator import Evaluator
+from ..model.design import Design
+from ..model.rules import SWITCH, Entry, Rules
+from ..symbols import C, D, d, theta
+
+LONGEST_STEP = 3
+
+
+class Rates(NamedTuple):
+    """The chance of each move from one depth. `ups` and `downs` start with the step of one."""
+
+    ups: tuple[Any, ...]
+    downs: tuple[Any, ...]
+    switch: Any
+    first: Any
+    last: Any
+
+    @property
+    def exits(self) -> tuple[Any, Any, Any]:
+        return self.switch, self.first, self.last
+
+    @property
+    def steps(self) -> dict[int, Any]:
+        return {**dict(enumerate(self.ups, 1)), **{-k: rate for k, rate in enumerate(self.downs, 1)}}
+
+    def each(self) -> Iterator[Any]:
+        return iter((*self.ups, *self.downs, *self.exits))
+
+    def mapped(self, function: Callable[[Any], Any]) -> "Rates":
+        ups, downs = (tuple(map(function, row)) for row in (self.ups, self.downs))
+        return Rates(ups, downs, *map(function, self.exits))
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    """Rates as formulas in the penalty C: `inner` in d, and `last` in D."""
+
+    inner: Rates
+    last: Rates
+    entry: Entry
+    listed: tuple[sp.Expr, ...] | None
+    reflects: bool  # the last depth follows the inner rules, with its steps up turned into a stay
+
+    @property
+    def depends_on_depth(self) -> bool:
+        """Whether the inner rates change with D."""
+        return any(formula.has(D) for formula in (*self.inner.each(), *(self.listed or ())))
+
+    def replaced(self, values: Mapping[sp.Basic, sp.Expr]) -> "Recurrence":
+        inner, last = (row.mapped(lambda rate: rate.xreplace(values)) for row in (self.inner, self.last))
+        return replace(self, inner=inner, last=last)
+
+    def rates(self, evaluator: Evaluator, depth: int) -> Rates:
+        """The inner rates at one depth. `evaluator` has C and D bound."""
+        return self.inner.mapped(self._at(evaluator, depth))
+
+    def last_rates(self, evaluator: Evaluator, depth: int) -> Rates:
+        return self.last.mapped(self._at(evaluator, depth, theta[D]))
+
+    def _at(self, evaluator: Evaluator, depth: int, entry: sp.Expr = theta[d]) -> Evaluator:
+        if self.listed is None or depth > len(self.listed):
+            return evaluator.given({d: fmpq(depth)})
+        return evaluator.given({d: fmpq(depth), entry: evaluator(self.listed[depth - 1])})
+
+
+@lru_cache(maxsize=128)
+def recurrence_of(design: Design) -> Recurrence | None:
+    """The branch of `design`, if it has branches and all their moves are those of the recurrence."""
+    if not isinstance(design, Rules):
+        return None
+    lengths = range(1, LONGEST_STEP + 1)
+    targets = Rates(tuple(d + k for k in lengths), tuple(d - k for k in lengths), SWITCH, sp.S.One, D)
+    totals = dict.fromkeys((*targets.each(), d), sp.S.Zero)
+    for chance, moves in ((1 - C, design.reward), (C, design.penalty)):
+        for target, probability in moves:
+            if target not in totals:
+                return None
+            totals[target] += chance * probability
+    generic, schedule = targets.mapped(totals.get), design.schedule
+    generic = generic._replace(ups=_trimmed(generic.ups), downs=_trimmed(generic.downs))
+    last = generic._replace(ups=(), last=sp.S.Zero).mapped(schedule.final)
+    listed = schedule.listed if design.uses_schedule else None
+    reflects = schedule.last is None or not design.uses_schedule
+    return Recurrence(generic.mapped(schedule.inner), last, design.entry, listed, reflects)
+
+
+def _trimmed(rates: tuple[sp.Expr, ...]) -> tuple[sp.Expr, ...]:
+    return rates[: max((k for k, rate in enumerate(rates, 1) if rate != 0), default=1)]
