@@ -7,12 +7,12 @@ import sympy as sp
 from ..asymptotics.expansion import Expansion
 from ..asymptotics.quantities import expansion_of, regimes_of
 from ..asymptotics.regimes import Regimes
+from ..asymptotics.threshold import threshold
 from ..errors import InvalidInput, Undecided
 from ..model.environment import read_environment, read_penalties
 from ..questions.best_depth import BestDepth, best_depth
 from ..questions.least_depth import Search
 from ..questions.optimality import Optimality, optimality
-from ..questions.threshold import threshold
 from ..reading.values import read_probability, read_whole_depth
 from ..solve.in_depth import require_ladder
 from .chain_view import ChainView
