@@ -24,6 +24,7 @@ from .recipe import Recipe, Slope, WayOut
 from .rounding import rounded
 
 _SHORT_CONSTANT = 100
+_BINDERS = (sp.Sum, sp.Product, sp.Lambda, sp.Integral, sp.Limit, sp.Subs)
 
 
 def formula(expr: sp.Expr) -> sp.Expr:
@@ -57,10 +58,15 @@ def as_node(expr: sp.Expr, way_out: WayOut | None = None) -> sp.Expr:
 @lru_cache(maxsize=16)
 def _symbols(factor: sp.Expr) -> list[sp.Expr]:
     """The free symbols and entries θ_k. The shares of many actions have one long factor in common."""
-    parts = list(distinct_parts([factor]))
+    parts, seen = [factor], set()
+    for part in parts:
+        for x in part.args:
+            if not x.is_Number and id(x) not in seen:
+                seen.add(id(x))
+                parts.append(x)
     found = dict.fromkeys(x for x in parts if x.is_Symbol or x.is_Indexed)
     hidden = {x.base.label for x in found if x.is_Indexed}
-    if any(isinstance(x, sp.Sum | sp.Product | sp.Lambda | sp.Integral | sp.Limit | sp.Subs) for x in parts):
+    if any(issubclass(kind, _BINDERS) for kind in set(map(type, parts))):
         hidden |= {x for x in found if x.is_Symbol} - factor.free_symbols
     return [x for x in found if x not in hidden]
 
