@@ -66,8 +66,8 @@ def test_states_beside_a_trap(automaton):
 @pytest.mark.parametrize("depth", [10**4, 10**18])
 def test_huge_depths_at_and_next_to_special_penalties(automaton, depth):
     share = automaton.action_probabilities((u, v), D)[1]
-    for text in ("0.2", "0.3333333333333333", "0.4", "0.499999999", "0.5"):
-        value = share.subs({u: float(text), v: 0.6, D: depth})
+    for text in ("0.2", "1/3", "0.333333333333", "0.4", "0.499999999", "0.5"):
+        value = share.subs({u: float(R(text)), v: 0.6, D: depth})
         assert oracle.close(value, automaton.action_probabilities((text, 0.6), depth, 20)[1], 14)
 
 

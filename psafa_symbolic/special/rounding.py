@@ -17,23 +17,24 @@ from .evaluation import PointEvaluator
 
 _DOUBLE = 53
 _DOUBLINGS = 9
+_SMALL_DENOMINATOR = 1_000
 _UNDERFLOW = arb((1, -1076))
 
 
 def exactly(value: sp.Expr) -> sp.Expr:
-    """`value` with each Float as the shortest decimal that rounds to it."""
+    """`value` with each Float as the short decimal, small fraction or long decimal that rounds to it."""
 
-    def decimal(number: sp.Float) -> sp.Rational:
+    def meant(number: sp.Float) -> sp.Rational:
         # `evalf` pads a double to the precision that it was asked for.
         precision = min(number._prec, _DOUBLE) if number._mpf_[3] <= _DOUBLE else number._prec
         digits = mpmath.libmp.prec_to_dps(precision)
-        for more in range(4):
-            text = mpmath.libmp.to_str(number._mpf_, digits + more)
-            if mpmath.libmp.from_str(text, precision, "n") == number._mpf_:
-                return sp.Rational(Fraction(text))
+        short, *longer = (Fraction(mpmath.libmp.to_str(number._mpf_, digits + more)) for more in range(4))
+        for x in (short, longer[-1].limit_denominator(_SMALL_DENOMINATOR), *longer):
+            if mpmath.libmp.from_rational(x.numerator, x.denominator, precision, "n") == number._mpf_:
+                return sp.Rational(x)
         return sp.Rational(number)
 
-    return value.xreplace({number: decimal(number) for number in value.atoms(sp.Float)})
+    return value.xreplace({number: meant(number) for number in value.atoms(sp.Float)})
 
 
 def refined(
