@@ -59,11 +59,7 @@ def _of_function(formula: sp.Expr, domain: Domain) -> Leading | None:
     if formula.is_Add:
         return _of_sum(formula, domain)
     if isinstance(formula, sp.Min | sp.Max):
-        side, chosen = 1 if isinstance(formula, sp.Max) else -1, formula.args[0]
-        for option in formula.args[1:]:
-            gap = leading(option - chosen, domain)
-            chosen = option if gap and domain.sign(gap.coefficient) == side else chosen
-        return leading(chosen, domain)
+        return leading(extreme_option(formula, domain), domain)
     if isinstance(formula, sp.log):
         return _of_logarithm(formula, domain)
     if isinstance(formula, sp.exp):
@@ -80,6 +76,15 @@ def _of_function(formula: sp.Expr, domain: Domain) -> Leading | None:
 
     exponents = {shape: x * exponent for shape, x in inner.order.exponents.items()}
     return Leading(raised(inner.coefficient), Order(exponents, raised(inner.order.base)))
+
+
+def extreme_option(formula: sp.Min | sp.Max, domain: Domain) -> sp.Expr:
+    """The argument that a min or a max equals at every large depth."""
+    side, chosen = 1 if isinstance(formula, sp.Max) else -1, formula.args[0]
+    for option in formula.args[1:]:
+        gap = leading(option - chosen, domain)
+        chosen = option if gap and domain.sign(gap.coefficient) == side else chosen
+    return chosen
 
 
 def _of_sum(formula: sp.Expr, domain: Domain) -> Leading | None:
@@ -113,6 +118,8 @@ def _of_logarithm(formula: sp.Expr, domain: Domain) -> Leading | None:
 
 def _of_exponential(exponent: sp.Expr, domain: Domain) -> Leading:
     """Each term of the exponent that grows must be d^α, ln d or d ln d exactly."""
+    if exponent.has(sp.I):  # a power of a negative number, which alternates
+        raise _not_found(sp.exp(exponent))
     coefficient, order = sp.S.One, UNIT
     for term in sp.Add.make_args(sp.expand(sp.expand_log(exponent))):
         weight, shape = term.as_independent(d, as_Add=False)

@@ -16,7 +16,7 @@ from ..model.domain import Domain
 from ..model.validity import is_nonincreasing
 from ..symbols import C, D, d, fresh_index
 from .leading import Leading, leading
-from .order import LOGARITHM, ONE, UNIT, Order, Shape, largest
+from .order import LOGARITHM, ONE, UNIT, Order, Shape
 from .recurrence import Recurrence
 
 _SLOW = Fraction(-1)  # the level of exp(Σ θ_d), where d θ_d → 0
@@ -53,18 +53,16 @@ def smooth_growth(recurrence: Recurrence, penalty: sp.Expr, domain: Domain) -> O
         return _without_drift(stop, rise, domain)
     stay, rate = stop.order**-1, stop.coefficient / (rise - fall)
     if weight == UNIT:
-        return _near_one_over_d(switch, stop, rate, domain)
+        return _near_one_over_d(inner.switch, penalty, stop, rate, domain)
     if not _is_summable(stop.order, domain):
-        return stay / Order({_accumulated(switch, stop, domain): rate})
+        return stay / Order({_accumulated(inner.switch, domain): rate})
     if leading(down, domain) is None or all(shape.level <= 0 for shape, _ in stay.parts()):
         return stay
     if domain.sign(fall) == 0:
         _give_up("both the step down and the switch fade faster than any power of d")
     _require_positive(inner.downs[0] + inner.switch, penalty, domain)
     back = Order(base=rise / fall)
-    if (back / stay).without(*(shape for shape, _ in stay.parts() if shape.level <= 0)).trend(domain) == 0:
-        return back / (stop.order * back).summed(domain)
-    return largest([stop.order, back**-1], domain) ** -1
+    return back / (stop.order * back).summed(domain)
 
 
 def _limit(rate: sp.Expr, stop: Leading, domain: Domain) -> Element:
@@ -94,24 +92,27 @@ def _is_summable(order: Order, domain: Domain) -> bool:
     return (order * Order({LOGARITHM: ONE}) * Order.power(1)).trend(domain) < 0
 
 
-def _accumulated(switch: sp.Expr, stop: Leading, domain: Domain) -> Shape:
-    """exp(Σ s_d), with s_d in units of its leading coefficient."""
-    shape = sp.factor_terms(switch / domain.field.expr(stop.coefficient))
-    if shape.free_symbols != {d}:
+def _accumulated(switch: sp.Expr, domain: Domain) -> Shape:
+    """exp(Σ s_d), with s_d in units of its leading coefficient. It must serve every penalty."""
+    shape = sp.factor_terms(sp.factor(switch) if switch.is_Add else switch).as_independent(d, as_Add=False)[1]
+    first = leading(shape, domain) if shape.free_symbols == {d} else None
+    if first is None:
         _give_up("the switching rate is not a function of the penalty times one of d")
-    k = fresh_index(shape)
+    shape, k = shape / domain.field.expr(first.coefficient), fresh_index(shape)
     return Shape(_SLOW, sp.exp(sp.Sum(shape.xreplace({d: k}), (k, 1, D))))
 
 
-def _near_one_over_d(switch: sp.Expr, stop: Leading, beta: Element, domain: Domain) -> Order:
-    rest = leading(switch - domain.field.expr(stop.coefficient) / d, domain)
+def _near_one_over_d(
+    switch: sp.Expr, penalty: sp.Expr, stop: Leading, beta: Element, domain: Domain
+) -> Order:
+    rest = leading(switch.xreplace({C: penalty}) - domain.field.expr(stop.coefficient) / d, domain)
     if rest is None or _is_summable(rest.order, domain):
         return Order.power(-beta).summed(domain)
     side = domain.sign(1 - beta)
     if side == 0:
         _give_up("on the threshold, θ_d is too far from λ/d to tell")
     # The sum holds the power D^β, so what is left of it changes more slowly than any power.
-    slow = _accumulated(switch, stop, domain)
+    slow = _accumulated(switch, domain)
     return (
         UNIT if side < 0 else Order.power(1 - beta) / Order({slow._replace(function=slow.function / D): beta})
     )
