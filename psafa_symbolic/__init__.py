@@ -39,6 +39,7 @@ from .errors import (
 )
 from .model.environment import Environment, penalties, switching
 from .symbols import D, d, theta
+from .threads import lock_exports
 
 __all__ = [
     "Automaton",
@@ -78,3 +79,5 @@ __all__ = [
     "tsetlin",
     "tsetlin_g",
 ]
+
+lock_exports(globals())

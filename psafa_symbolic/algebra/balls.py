@@ -9,6 +9,7 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 
 from ..errors import InvalidInput, Undecided
+from ..threads import locked
 from .evaluator import Evaluator
 from .long_numbers import to_rational
 
@@ -88,6 +89,7 @@ def bits_for(digits: int) -> int:
     return math.ceil(digits * math.log2(10))
 
 
+@locked  # `N` comes here from any SymPy function that encloses its value
 def enclosed(compute: Callable[[], Real], bits: int, start: int = 0) -> arb:
     """Raise the precision until `compute` gives a ball with that many right bits."""
     for doubling in range(_DOUBLINGS):

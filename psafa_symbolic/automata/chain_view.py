@@ -18,12 +18,13 @@ from ..model.machine import Label, Machine
 from ..model.tables import Fixed
 from ..reading.values import read_whole_depth
 from ..solve.exact import as_exprs
+from ..threads import Locked
 
 pi = sp.IndexedBase("pi")
 
 
 @dataclass(frozen=True, repr=False)
-class ChainView:
+class ChainView(Locked):
     design: Design
     name: str
 

@@ -3,6 +3,7 @@
 Matplotlib is imported when a figure is drawn, not with this package.
 """
 
+from ..threads import lock_exports
 from .depth_curves import convergence, expansion_error
 from .fan import fan_diagram
 from .penalty_curves import learning_curves, penalty_by_depth
@@ -20,3 +21,5 @@ __all__ = [
     "regime_map",
     "threshold_spectrum",
 ]
+
+lock_exports(globals())

@@ -18,6 +18,7 @@ from ..algebra.balls import BallEvaluator, Real
 from ..algebra.cancellation import is_stable
 from ..algebra.long_numbers import unlimited_digits
 from ..algebra.walk import distinct_parts, is_small
+from ..threads import Locked
 from . import cases
 from .functions import Enclosed
 from .recipe import Recipe, Slope, WayOut
@@ -99,7 +100,7 @@ def _shifted_value(way_out: WayOut, sign: int, number: sp.Rational, point: Any) 
     return value if isinstance(value, float) else value + fmpq(number.p, number.q)
 
 
-class _LooksPlain:
+class _LooksPlain(Locked):
     """Printers and searches see the plain expression."""
 
     def has(self, *patterns: Any) -> bool:

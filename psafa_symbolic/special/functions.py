@@ -20,6 +20,7 @@ from sympy.printing.precedence import PRECEDENCE
 
 from ..algebra.balls import BallEvaluator, NotEnclosed, Real, enclosed, to_mpf
 from ..algebra.field import Field
+from ..threads import Locked
 from . import enclosures
 
 _EXACT_WITH_NUMBERS = 1_000
@@ -32,7 +33,7 @@ def is_small_count(n: sp.Expr, *others: sp.Basic) -> bool:
     return bool(n.is_Integer and 0 <= n <= (_EXACT_WITH_NUMBERS if numeric else _EXACT_WITH_SYMBOLS))
 
 
-class Enclosed:
+class Enclosed(Locked):
     """Numerical evaluation, by `N` and by `lambdify`, for a function that can enclose its value."""
 
     free_symbols: Any

@@ -13,6 +13,7 @@ from flint import arb, ctx
 
 from ..algebra.balls import NotEnclosed, Real, to_mpf
 from ..errors import LimitExceeded
+from ..threads import Locked
 from .evaluation import PointEvaluator
 
 _DOUBLE = 53
@@ -84,7 +85,7 @@ def rounded(recipe: Any, values: tuple[sp.Expr, ...], bits: int, negligible: Rea
 
 
 @dataclass(frozen=True)
-class InFloats:
+class InFloats(Locked):
     """A recipe as `lambdify` calls it: on numbers, on arrays that broadcast, or on mpmath's numbers."""
 
     recipe: Any

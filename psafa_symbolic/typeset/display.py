@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from ..errors import LimitExceeded
+from ..threads import Locked
 from .blocks import Block, Blocks, Cases, Code, Equation, Figure, Heading, Paragraph, Table
 from .equations import equation_pieces, where
 from .markdown import WEB_WIDTH, aligned, to_markdown
@@ -12,7 +13,7 @@ from .survey import printing, sections
 from .text import to_text
 
 
-class Displayable(ABC):
+class Displayable(Locked, ABC):
     """A dataclass that extends this needs `repr=False`, or its own `__repr__` would win."""
 
     @abstractmethod
