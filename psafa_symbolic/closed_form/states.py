@@ -24,6 +24,10 @@ def _solved_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
     """τ_d for d < D, and τ_D, in special functions."""
     if equation.rates.down == 0 and equation.last.down != 0:
         return None
+    if equation.first.up == 0 and equation.last.down == 0:
+        # Only a jump leads on from depth 1, and nothing leads back.
+        wait, onward = equation.mean_wait(equation.first), equation.first.jump / equation.last.switch
+        return Piecewise((wait, sp.Eq(d, 1)), (0, True)), wait * equation.expr(onward)
     if equation.is_constant and (found := constant_visits(equation)):
         return found
     rates = equation.rates

@@ -17,6 +17,7 @@ from ..reading.tables import entries_of, read_distribution
 from ..reading.values import is_sequence
 from ..solve.exact import as_exprs
 from ..solve.exact_sojourn import exact_chain
+from ..special.formula import formula
 from ..typeset.blocks import Blocks, Math, Table
 from ..typeset.display import Displayable
 
@@ -46,7 +47,7 @@ def learning_curve(
 ) -> LearningCurve:
     field = Field()
     if exact:
-        chain = exact_chain(design, environment, depth, field)
+        chain = exact_chain(design, environment, depth, field, "numbers with exact=False")
         limits.require(
             steps * len(chain.weights), _EXACT_WORK, "steps times moves, exactly", "leave exact off"
         )
@@ -76,7 +77,8 @@ def learning_curve(
             if exact
             else matrix @ distribution
         )
-        distribution, table[n] = result[:size], as_exprs(field, result[size:]) if exact else result[size:]
+        distribution, values = result[:size], result[size:]
+        table[n] = list(map(formula, as_exprs(field, values))) if exact else values
     return LearningCurve(table[:, :-1], table[:, -1])
 
 
