@@ -86,9 +86,8 @@ def generating_function(chapter: Chapter, branch: Branch) -> None:
                 for k, g in enumerate(derivatives)
             ),
         ],
-        r"""$G$ solves its equation, and the recurrence is Gauss's contiguous relation for this function, a
-        Meixner polynomial, identically in $d$ and $c$. The coefficients of $G$ were also compared exactly for
-        $d\le 4$.""",
+        r"""$G$ solves its equation identically in $z$ and $c$. Its coefficients were compared exactly with
+        $K_d$ for $d\le 4$.""",
     )
 
 
@@ -118,6 +117,6 @@ def closed_sojourn(chapter: Chapter, branch: Branch) -> None:
             for depth in _DEPTHS
         ),
         r"""these formulas agree to 50 digits with an mpmath solve of the whole of $P$, for
-        $c=1/5,\,1/3,\,2/5,\,1/2,\,4/5$ and $1$ beside $3/5$, at $D=7$ and $30$. Each was also substituted
-        into its recurrence symbolically as it was derived.""",
+        $c=1/5,\,1/3,\,2/5,\,1/2,\,4/5$ and $1$ beside $3/5$, at $D=7$ and $30$. Each was also compared
+        with an elimination at small depths as it was derived.""",
     )
