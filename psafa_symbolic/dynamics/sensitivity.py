@@ -50,7 +50,8 @@ class Sensitivity(Displayable):
 
 def sensitivity(design: Design, penalties: Penalties, depth: int, digits: int | None) -> Sensitivity:
     field, actions = Field(), len(penalties)
-    chain = exact_chain(design, Environment((penalties,)), depth, field)
+    way_round = "differentiate a closed form in D, since a sensitivity is found exactly before it is rounded"
+    chain = exact_chain(design, Environment((penalties,)), depth, field, way_round)
     machine, distribution = chain.machine, stationary_distribution(chain)
     system = Elimination(chain, np.delete(np.arange(chain.size), recurrent_states(chain)[0]))
     rewarded, penalised = (

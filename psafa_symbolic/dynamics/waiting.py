@@ -54,6 +54,8 @@ def _solved(
         values = finish(solve(exact_chain(design, environment, depth, field)))
         return list(map(formula, as_exprs(field, values)))
     require_numbers(design, environment)
+    size = design.size(environment.actions, depth) * len(environment.phases)
+    limits.require(size, limits.PASSAGE_STATES, "states for passage times", "use a smaller depth")
     machine = design.machine(environment.actions, depth)
     try:
         return to_digits(lambda bits: finish(with_rounded_chain(machine, environment, bits, solve)), digits)

@@ -55,7 +55,10 @@ def rounded_stationary(design: Design, environment: Environment, depth: int, dig
     require_numbers(design, environment)
     size = design.size(environment.actions, depth) * len(environment.phases)
     limits.require(
-        size, limits.LISTED_STATES, "states to list", "use a symbolic depth D, or action_probabilities"
+        size,
+        limits.ROUNDED_STATES,
+        "states of π to digits",
+        "use a symbolic depth D, or action_probabilities",
     )
 
     def solved(within: Environment, bits: int) -> list[Any]:

@@ -124,15 +124,20 @@ def nested_branch(rules: Rules, penalty: sp.Expr, depth: int) -> Nested | None:
     return Nested(plan.steps) if plan is not None and plan.is_nested else None
 
 
-def exact_chain(design: Design, environment: Environment, depth: int, field: Field) -> Chain:
+def exact_chain(
+    design: Design,
+    environment: Environment,
+    depth: int,
+    field: Field,
+    way_round: str = "numbers and digits= (--digits)",
+) -> Chain:
     """The whole chain over `field`, if it is small enough to eliminate."""
     size = design.size(environment.actions, depth) * len(environment.phases)
-    limits.require(size, limits.EXACT_STATES, "states of an exact elimination", "use digits= (--digits)")
+    remedy = f"use a smaller depth, or {way_round}"
+    limits.require(size, limits.EXACT_STATES, "states of an exact elimination", remedy)
     chain = build_chain(design.machine(environment.actions, depth), environment, Numbers(field.given({})))
     atoms = len(field.atoms_of(*chain.weights))
     if atoms:
         most: Any = limits.SYMBOLIC_STATES * 8 if atoms == 1 else limits.SYMBOLIC_STATES * 3 // max(atoms, 3)
-        limits.require(
-            size, most, f"states with {atoms} symbols", "use a smaller depth, or numbers and digits="
-        )
+        limits.require(size, most, f"states with {atoms} symbols", remedy)
     return chain
