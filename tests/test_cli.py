@@ -104,6 +104,10 @@ def test_an_unreachable_accuracy_exits_with_1():
 def test_compare_names_the_winner_and_draws(tmp_path):
     rows = record(f"compare 0.2 0.6 --switch 1% --plot '{tmp_path}/m.svg'")["automata"]
     assert (rows[0]["automaton"], rows[0]["best_depth"]) == ("Tsetlin L", "3")
+    assert (rows[0]["place"], rows[1]["place"]) == ("1", "2")
+    assert float(rows[0]["best_excess_penalty"]) == pytest.approx(
+        float(rows[0]["best_expected_penalty"]) - 0.2
+    )
     assert "<svg" in (tmp_path / "m.svg").read_text(encoding="utf-8")
 
 

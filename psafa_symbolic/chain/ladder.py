@@ -21,6 +21,7 @@ from ..algebra.evaluator import Evaluator
 from ..model.design import Design
 from ..model.rules import SWITCH, Entry, Rules
 from ..symbols import C, D, d, theta
+from .classes import not_ergodic
 
 
 class Rates(NamedTuple):
@@ -73,6 +74,11 @@ class Ladder:
         if self.listed is None or depth > len(self.listed):
             return evaluator.given({d: fmpq(depth)})
         return evaluator.given({d: fmpq(depth), entry: evaluator(self.listed[depth - 1])})
+
+    def require_joined(self, evaluator: Any) -> None:
+        """A branch with no step up or down is cut off from a neutral state, so its stay means nothing."""
+        if self.entry == "neutral" and all(evaluator(rate) == 0 for rate in self.inner):
+            raise not_ergodic(["one inside a branch", "one that never leads to it"])
 
     def with_neutral_state(self, sojourn: Any, evaluator: Any) -> Any:
         """A neutral state adds its own step, after which the branch is entered by a step up."""

@@ -71,6 +71,7 @@ class Steps:
     def __init__(self, ladder: Ladder, field: Field, penalty: Element, depth: int) -> None:
         self.ladder, self.field, self.depth = ladder, field, depth
         self.evaluator = field.given({C: penalty, D: fmpq(depth)})
+        ladder.require_joined(self.evaluator)
         self.polynomials: list[list[Element]] | None = None
         if ladder.listed is None:
             rates = [self.evaluator(rate) for rate in ladder.inner[:3]]

@@ -18,7 +18,7 @@ from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..model.environment import Penalties
 from ..model.rules import Rules
 from ..numeric.array_forms import ArrayEvaluator
-from ..numeric.array_sojourns import TOLERANCE, _stepped
+from ..numeric.array_sojourns import TOLERANCE, stepped_in_floats
 from ..numeric.estimates import EPSILON, Estimate
 from ..numeric.sojourn import formula_at_depth, formula_ball
 from ..numeric.stepping import Stepping
@@ -111,7 +111,7 @@ class _Routes:
             "it needs no jump, and entry at the first depth",
         )
         with np.errstate(all="ignore"):
-            (found,) = _stepped(self.ladder, np.array([float(self.penalty)]), np.array([self.depth]))
+            (found,) = stepped_in_floats(self.ladder, np.array([float(self.penalty)]), np.array([self.depth]))
         _require(found < np.inf, "the sojourn is past the range of floats")
         return arb(found)
 

@@ -184,13 +184,16 @@ def compare(
         figure.savefig(plot)
     rows = [
         {
+            "place": place,
             "automaton": row.automaton.name,
             "expected_penalty": row.expected_penalty,
             "best_depth": row.best.depth,
             "best_expected_penalty": f"{row.best.expected_penalty:.11g}",
+            "best_excess_penalty": row.best.excess_penalty.evalf(11),
             "deepest_searched": row.best.searched,
         }
-        for row in result
+        for place, group in enumerate(result.places, 1)
+        for row in group
     ]
     emit(form, result.blocks(), lambda: {"depth": result.depth, "automata": rows})
 

@@ -25,6 +25,7 @@ def _derived(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
     ladder, rates = equation.ladder, equation.rates
     if ladder.listed is not None:
         return None
+    ladder.require_joined(equation.evaluator)
     first, is_trap = equation.first, last_is_trap(equation)
     if first.up == 0 and first.jump == 0 and ladder.entry != "last":
         found = equation.mean_wait(first)

@@ -1,25 +1,35 @@
 """Where a general formula is 0/0 or divides by zero, a derivation at that very value stands in for it."""
 
-import contextlib
-import random
 from collections.abc import Callable
-from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 import sympy as sp
-from flint import fmpq
 
-from ..algebra.balls import BallEvaluator
+from ..algebra.ratio import Element
+from ..algebra.reals import ZERO
 from ..chain.ladder import Ladder
+from ..errors import NoClosedForm, NotErgodic
+from ..model.domain import Domain, Fact, by_role
 from ..special.cases import Piecewise
 from ..symbols import C, D, d
 from .equation import Equation
 
 Derivation = Callable[[Equation], sp.Expr]
-_SAMPLES = 300
-_DEPTHS = (1, 2, 3, 50)
-_PENALTIES = ("0", "1/9", "1/3", "1/2", "5/6", "1")
-_PARAMETERS = ("-1/2", "1/100", "1/7", "1/3", "1/2", "3/4", "1", "3/2", "2", "3", "20")
+_DEPTH = sp.Dummy("D")
+
+
+class _Failure(NamedTuple):
+    """An assumption fails where `factor` is 0. If that can be solved, it is where `symbol` is `value`."""
+
+    factor: sp.Expr
+    symbol: sp.Symbol | None = None
+    value: sp.Expr = sp.nan
+
+
+class _AnyRates(Equation):
+    """Only the general form solves it, and that assumes nothing of the rates."""
+
+    is_rational = is_constant = False
 
 
 def with_special_values(ladder: Ladder, derive: Derivation) -> sp.Expr:
@@ -27,44 +37,52 @@ def with_special_values(ladder: Ladder, derive: Derivation) -> sp.Expr:
     equation = Equation(ladder)
     general = derive(equation)
     cases = []
-    for symbol, value in failing_values(equation):
-        if not _can_occur(ladder, symbol, value):
-            continue
-        try:
-            special = with_special_values(ladder.replaced({symbol: value}), derive)
-        except ZeroDivisionError:
-            continue  # the rules themselves are undefined there
-        if _gives(general, {symbol: value}, special):
-            continue
-        cases += [(expr, sp.Eq(symbol, value) & condition) for expr, condition in _cases(special)]
+    for factor, symbol, value in _occurring(equation):
+        if symbol is None:
+            special, where = _or_undefined(derive, _AnyRates(ladder)), sp.Eq(factor, 0)
+        else:
+            try:
+                special = _or_undefined(with_special_values, ladder.replaced({symbol: value}), derive)
+            except ZeroDivisionError:
+                continue  # the rules themselves are undefined there
+            if _gives(general, {symbol: value}, special):
+                continue
+            where = sp.Eq(symbol, value)
+        cases += [(expr, where & condition) for expr, condition in _cases(special)]
     return Piecewise(*cases, *_cases(general))
 
 
-def _can_occur(ladder: Ladder, symbol: sp.Symbol, value: sp.Expr) -> bool:
-    """Whether some sampled values of the other symbols make valid rules with this value.
-
-    A case that is missed leaves the general formula undefined there, never wrong.
-    """
-    rates = [*ladder.inner, *ladder.last]
-    others = sorted(sp.Tuple(value, *rates).free_symbols - {symbol, d}, key=str)
-    if ladder.listed is not None or any(rate.has(sp.Indexed) for rate in rates):
-        return True
-    draw = random.Random(0)
-    for _ in range(_SAMPLES):
-        point = {x: fmpq(draw.choice({D: _DEPTHS, C: _PENALTIES}.get(x, _PARAMETERS))) for x in others}
-        with contextlib.suppress(ZeroDivisionError):
-            point[symbol] = BallEvaluator(point)(value)
-            if 0 <= point.get(C, 0) <= 1 and _are_valid(ladder, point):
-                return True
-    return False
+def _or_undefined(derive: Callable[..., sp.Expr], *arguments: object) -> sp.Expr:
+    """A case with no formula has no value, since the general formula could give a wrong one there."""
+    try:
+        return derive(*arguments)
+    except (NoClosedForm, NotErgodic):
+        return sp.nan
 
 
-def _are_valid(ladder: Ladder, point: dict[sp.Symbol, Any]) -> bool:
-    for penalty, position, row in product((0, 1), _DEPTHS, (ladder.inner, ladder.last)):
-        rates = list(map(BallEvaluator({**point, C: fmpq(penalty), d: fmpq(position)}), row))
-        if any(rate < 0 for rate in (*rates, 1 - sum(rates))):
-            return False
-    return True
+def _occurring(equation: Equation) -> list[_Failure]:
+    """The failures that valid rules may meet. Where a special value is itself 0/0, that case comes first."""
+    ladder = equation.ladder
+    found = [x for x in _failures(equation, equation.assumed_nonzero) if _can_vanish(ladder, x.factor)]
+    slopes = [(factor, factor.diff(symbol)) for factor, symbol, _ in found if symbol is not None]
+    flat = [equation.field(x) for factor, x in slopes if not x.is_number and _can_vanish(ladder, factor, x)]
+    return list(dict.fromkeys([*_failures(equation, flat), *found]))
+
+
+def _can_vanish(ladder: Ladder, *factors: sp.Expr) -> bool:
+    """False only if it is proved that no valid rules make these all zero."""
+    if len(factors) == 1 and factors[0].free_symbols == {C} and factors[0].diff(C).is_number:
+        return True  # its root is a number, which is already known to be a probability
+    rates: list[sp.Expr] = [rate for row in (ladder.inner, ladder.last) for rate in (*row, 1 - sum(row))]
+    # The rules need to be valid only at the depth that is put in, and only at the positions below it.
+    parts = [
+        rate.xreplace({C: response, D: _DEPTH})
+        for rate in rates
+        for response in (sp.S.Zero, sp.S.One)
+        if not (rate.has(d) and rate.has(D))
+    ]
+    domain = Domain.of_rates([C, 1 - C, _DEPTH - 1, *dict.fromkeys(parts)])
+    return domain.allows(*(Fact(domain(factor.xreplace({D: _DEPTH})), ZERO) for factor in factors))
 
 
 def _gives(general: sp.Expr, point: dict[sp.Symbol, sp.Expr], special: sp.Expr) -> bool:
@@ -79,20 +97,47 @@ def _cases(expr: sp.Expr) -> list[tuple[sp.Expr, sp.Basic]]:
 
 
 def failing_values(equation: Equation) -> list[tuple[sp.Symbol, sp.Expr]]:
-    field = equation.field
+    failures = _failures(equation, equation.assumed_nonzero)
+    return [(symbol, value) for _, symbol, value in failures if symbol is not None]
+
+
+def _failures(equation: Equation, nonzero: list[Element]) -> list[_Failure]:
+    """Those in the penalty come first. Nothing depends on what the symbols are called."""
+    if not nonzero:
+        return []
+    field, rates = equation.field, [*equation.ladder.inner, *equation.ladder.last]
     switch = field.numerator(equation.rates.switch)
     # A parameter that only scales θ, such as λ, is taken to be nonzero.
-    scales = [part for part, _ in field.factors(switch)[1] if equation.expr(part).is_Symbol]
-    found = set()
-    for assumed in equation.assumed_nonzero:
-        for factor, power in field.factors(assumed)[1]:
-            symbols = [x for x in field.atoms_of(factor) if x.is_Symbol and x not in (d, D)]
-            if power < 0 or (factor in scales and symbols != [C]):
-                continue
-            for symbol in sorted(symbols, key=lambda x: (x != C, x.name)):
-                line = field.coefficients(factor, symbol)
-                if len(line) == 2:
-                    found.add((symbol, equation.expr(-line[0] / line[1])))
-                    break
-    possible = [(x, v) for x, v in found if not (x == C and v.is_number and not 0 <= v <= 1)]
-    return sorted(possible, key=lambda pair: (pair[0] != C, sp.default_sort_key(pair)))
+    scales = [x for x, _ in field.factors(switch)[1] if (scale := equation.expr(x)).is_Symbol and scale != C]
+    parameters = {x for x in sp.Tuple(*field.atoms).free_symbols if x.is_Symbol} - {C, d, D}
+    symbols = [C, *by_role(parameters, rates)]
+    found = {
+        _solved(equation, factor, symbols)
+        for assumed in nonzero
+        for factor, power in field.factors(assumed)[1]
+        if power > 0 and factor not in scales and equation.expr(factor).has(*symbols)
+    }
+    names = {symbol: sp.Symbol(f"x{at:03}") for at, symbol in enumerate(symbols)}
+
+    def position(failure: _Failure) -> tuple[int, object]:
+        shown = failure.factor if failure.symbol is None else failure.value
+        return [*symbols, None].index(failure.symbol), sp.default_sort_key(shown.xreplace(names))
+
+    return sorted(
+        (x for x in found if not (x.symbol == C and x.value.is_number and not 0 <= x.value <= 1)),
+        key=position,
+    )
+
+
+def _solved(equation: Equation, factor: Element, symbols: list[sp.Symbol]) -> _Failure:
+    """For the penalty if that can be done, and else for a symbol that needs no division by others."""
+    field = equation.field
+    lines = [
+        (symbol, line)
+        for symbol in symbols
+        if field.is_rational_in(factor, symbol) and len(line := field.coefficients(factor, symbol)) == 2
+    ]
+    if not lines:
+        return _Failure(equation.expr(factor))
+    symbol, (constant, slope) = min(lines, key=lambda x: (x[0] != C, bool(field.atoms_of(x[1][1]))))
+    return _Failure(equation.expr(factor), symbol, equation.expr(-constant / slope))

@@ -69,13 +69,17 @@ class Domain:
 
     @classmethod
     def of(cls, rules: Rules, penalties: Sequence[sp.Expr] = ()) -> Self:
-        """Every value that makes the rules valid, and the penalties lie strictly between 0 and 1.
+        """Every value that makes the rules valid, and the penalties lie strictly between 0 and 1."""
+        return cls.of_rates(_probabilities(rules), penalties)
 
-        Validity is tested at a few depths and far out. That can only admit too much, which proves less.
+    @classmethod
+    def of_rates(cls, formulas: Sequence[sp.Expr], penalties: Sequence[sp.Expr] = ()) -> Self:
+        """Every value that keeps these formulas at 0 or more, and the penalties strictly between 0 and 1.
+
+        The formulas are tested at a few depths and far out. That can only admit too much, which proves less.
         """
-        formulas = _probabilities(rules)
         symbols = {s for x in (*formulas, *penalties) for s in x.free_symbols if s.is_Symbol} - {d, D}
-        domain = cls(_by_role(symbols, [*formulas, *penalties]))
+        domain = cls(by_role(symbols, [*formulas, *penalties]))
         facts = [Fact(domain(x), POSITIVE) for c in penalties if c.free_symbols for x in (c, 1 - c)]
         for formula in formulas if symbols else ():
             for element in domain._along_the_branch(formula):
@@ -341,7 +345,7 @@ def _probabilities(rules: Rules) -> list[sp.Expr]:
     return list(dict.fromkeys(put(p) for p in generic for put in (schedule.inner, schedule.final)))
 
 
-def _by_role(symbols: set[sp.Symbol], formulas: Sequence[sp.Expr]) -> tuple[sp.Symbol, ...]:
+def by_role(symbols: set[sp.Symbol], formulas: Sequence[sp.Expr]) -> tuple[sp.Symbol, ...]:
     """Symbols in an order that depends on where they stand, and not on what they are called."""
     own, other = sp.symbols("own other")
 

@@ -49,7 +49,9 @@ def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: F
         groups = np.unique(depths[loose]) if ladder.depends_on_depth else [None]
         for depth in groups:
             chosen = loose if depth is None else loose & (depths == depth)
-            stepped = _stepped(ladder, penalties[chosen].astype(float), depths[chosen].astype(np.int64))
+            stepped = stepped_in_floats(
+                ladder, penalties[chosen].astype(float), depths[chosen].astype(np.int64)
+            )
             log[chosen] = np.log(stepped.astype(np.longdouble))
             error[chosen] = np.where(stepped < np.inf, 0, np.nan)
     unsettled = np.flatnonzero(~(error < TOLERANCE + 4 * EPSILON * np.abs(log)))
@@ -74,7 +76,7 @@ def _log_by_balls(rules: Rules, ladder: Ladder, penalty: float, depth: int) -> A
         return np.inf if ball is None else np.longdouble(arb(ball).log().str(25, radius=False))
 
 
-def _stepped(ladder: Ladder, penalties: Any, depths: Any) -> Any:
+def stepped_in_floats(ladder: Ladder, penalties: Any, depths: Any) -> Any:
     from .compiled import ladder_sojourns
 
     order = np.argsort(depths, kind="stable")

@@ -90,9 +90,9 @@ class _Remainder(Beyond):
         if fall == 0:
             return reach / weight
         scaled = stop.order * Order(base=rise / fall)
-        if order == stop.order**-1:
+        if (order * stop.order).trend(self.domain) == 0:
             leaving = weight / (1 - 1 / self.number(scaled.base))
-        elif order == Order(base=rise / fall):
+        elif (order / Order(base=rise / fall)).trend(self.domain) == 0:
             leaving = self._walking_back(up, down, order)
         elif scaled.without(POWER, LOGARITHM) == UNIT:
             leaving = weight / self.number(1 + scaled[LOGARITHM if scaled[POWER] == -1 else POWER])
