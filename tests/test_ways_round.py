@@ -21,7 +21,7 @@ def test_passage_times_are_refused_before_a_chain_is_built(monkeypatch):
     [
         (lambda a: a.sensitivity(C, 10_000, digits=10), "differentiate a closed form"),
         (lambda a: a.learning_curve(C, 10_000, exact=True), "exact=False"),
-        (lambda a: a.stationary(C, 100_001, 10), "symbolic depth"),
+        (lambda a: a.stationary(C, 250_001, 10), "action_probabilities"),
     ],
 )
 def test_the_remedy_is_one_that_the_call_has(call, remedy):

@@ -58,7 +58,7 @@ def rounded_stationary(design: Design, environment: Environment, depth: int, dig
         size,
         limits.ROUNDED_STATES,
         "states of π to digits",
-        "use a symbolic depth D, or action_probabilities",
+        "use a smaller depth, or action_probabilities",
     )
 
     def solved(within: Environment, bits: int) -> list[Any]:
