@@ -77,7 +77,7 @@ def test_decisions_about_symbols_in_a_pool(pool):
 
 
 def test_digits_ignore_a_thread_that_sets_mpmaths_precision(pool):
-    calls, done = calls_for_digits() + calls_on_formulas(), threading.Event()
+    calls, done = calls_for_digits() + calls_on_formulas() + calls_that_check(), threading.Event()
     alone = [call() for call in calls]
 
     def meddle():

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-import mpmath
 import sympy as sp
 from flint import fmpq
 
@@ -18,7 +17,7 @@ from ..model.design import Design
 from ..model.environment import Environment
 from ..solve.digits import require_numbers
 from ..solve.quantities import OMEGA, PENALTY, PROBABILITIES
-from .reference import reference_distribution
+from .reference import mp, reference_distribution
 
 GUARD = 5
 
@@ -40,16 +39,16 @@ def _solved(
     chain = build_chain(design.machine(environment.actions, depth), environment, Numbers(_InSymPy()))
     recurrent_states(chain)  # refuses a chain with no unique answer
     masses = reference_distribution(chain.rows(), digits)
-    with mpmath.workdps(digits + 2 * GUARD):
-        weights = (mpmath.mpf(weight.evalf(mpmath.mp.dps)) for weight in chain.weights)
+    with mp.workdps(digits + 2 * GUARD):
+        weights = (mp.mpf(weight.evalf(mp.dps)) for weight in chain.weights)
         return chain, masses, [masses[at] * weight for at, weight in zip(chain.sources, weights, strict=True)]
 
 
 def mpmath_values(design: Design, environment: Environment, depth: int, digits: int) -> dict[str, list[Any]]:
     """π, p, M and, where it is finite, Ω, by name, from the whole of P."""
     chain, masses, flows = _solved(design, environment, depth, digits)
-    with mpmath.workdps(digits + 2 * GUARD):
-        shares, penalty = [mpmath.mpf(0)] * environment.actions, mpmath.mpf(0)
+    with mp.workdps(digits + 2 * GUARD):
+        shares, penalty = [mp.mpf(0)] * environment.actions, mp.mpf(0)
         for flow, action, penalised in zip(flows, chain.actions, chain.penalised, strict=True):
             shares[action] += flow
             penalty += flow * int(penalised)
@@ -61,22 +60,20 @@ def mpmath_values(design: Design, environment: Environment, depth: int, digits: 
 def mpmath_sojourn(design: Design, penalty: sp.Expr, depth: int, digits: int) -> Any:
     """T from the whole of P for one action: one over the flow out of the branch. None if there is none."""
     chain, _, flows = _solved(design, Environment(((penalty,),)), depth, digits)
-    with mpmath.workdps(digits + 2 * GUARD):
-        out = mpmath.fsum(flow for flow, leaves in zip(flows, chain.leaving, strict=True) if leaves)
+    with mp.workdps(digits + 2 * GUARD):
+        out = mp.fsum(flow for flow, leaves in zip(flows, chain.leaving, strict=True) if leaves)
         return 1 / out if out else None
 
 
 def agreeing_digits(values: Sequence[Any], references: Sequence[Any], digits: int) -> int:
     """The digits, up to `digits`, on which every value agrees with its reference."""
     agreed = digits
-    with mpmath.workdps(digits + 2 * GUARD):
+    with mp.workdps(digits + 2 * GUARD):
         for value, reference in zip(values, references, strict=True):
             number = sp.sympify(value)
             if not number.is_number or number.has(sp.nan, sp.zoo, sp.oo):
                 return 0
-            gap = abs(
-                mpmath.mpf(number if number.is_Float else digits_of(number, digits + GUARD)) - reference
-            )
+            gap = abs(mp.mpf(number if number.is_Float else digits_of(number, digits + GUARD)) - reference)
             if gap:
-                agreed = min(agreed, int(-mpmath.log10(gap / abs(reference))) if reference else 0)
+                agreed = min(agreed, int(-mp.log10(gap / abs(reference))) if reference else 0)
     return max(agreed, 0)

@@ -9,21 +9,22 @@ from typing import Any
 
 import mpmath
 
+mp = mpmath.MPContext()  # its own precision, which no other thread can set
 Rows = Sequence[dict[int, Any]]  # the nonzero entries of P, as exact SymPy numbers
 
 
 def reference_distribution(rows: Rows, digits: int) -> list[Any]:
     states, precision, previous = _closed_class(rows), digits + 20, None
     while True:
-        with mpmath.workdps(precision):
+        with mp.workdps(precision):
             masses = _solve(rows, states)
-            tolerance = mpmath.mpf(10) ** -(digits + 5)
+            tolerance = mp.mpf(10) ** -(digits + 5)
             if (
                 masses
                 and previous
                 and all(abs(masses[s] - previous[s]) < tolerance * masses[s] for s in states)
             ):
-                return [masses.get(state, mpmath.mpf(0)) for state in range(len(rows))]
+                return [masses.get(state, mp.mpf(0)) for state in range(len(rows))]
         precision, previous = 2 * precision, masses
 
 
@@ -49,10 +50,10 @@ def _closed_class(rows: Rows) -> list[int]:
 
 def _solve(rows: Rows, states: list[int]) -> dict[int, Any] | None:
     """Solve π (P - I) = 0 from the last state down, with the first mass fixed; None if a pivot cancels."""
-    equations = {state: {state: mpmath.mpf(-1)} for state in states}
+    equations = {state: {state: mp.mpf(-1)} for state in states}
     for source in states:
         for target, entry in rows[source].items():
-            value = mpmath.mpf(entry.evalf(mpmath.mp.dps + 5))
+            value = mp.mpf(entry.evalf(mp.dps + 5))
             equations[target][source] = equations[target].get(source, 0) + value
     users = {state: {state, *rows[state]} for state in states}
     for unknown in reversed(states[1:]):
@@ -65,11 +66,11 @@ def _solve(rows: Rows, states: list[int]) -> dict[int, Any] | None:
                 if other != unknown:
                     equations[user][other] = equations[user].get(other, 0) - factor * coefficient
                     users[other].add(user)
-    masses = {states[0]: mpmath.mpf(1)}
+    masses = {states[0]: mp.mpf(1)}
     for unknown in states[1:]:
         equation = equations[unknown]
         masses[unknown] = (
-            -mpmath.fsum(x * masses[s] for s, x in equation.items() if s != unknown) / equation[unknown]
+            -mp.fsum(x * masses[s] for s, x in equation.items() if s != unknown) / equation[unknown]
         )
-    total = mpmath.fsum(masses.values())
+    total = mp.fsum(masses.values())
     return {state: mass / total for state, mass in masses.items()}
