@@ -15,7 +15,7 @@ from tex import compile_tex, needs_tex
 
 import psafa_symbolic as ps
 from psafa_symbolic import D, d, limits, theta
-from psafa_symbolic.questions import limit_constant
+from psafa_symbolic.recurrence import matching
 
 C = (R(1, 5), R(3, 5))
 P = ps.pessimistic()
@@ -278,7 +278,7 @@ def test_a_name_stays_text_in_latex(tmp_path):
 
 def test_the_callers_precision_is_neither_used_nor_changed():
     def results():
-        limit_constant._extrapolated.cache_clear()  # or the second call would only repeat the first
+        matching._matching.cache_clear()  # or the second call would only repeat the first
         constant = ps.ambivalent("1/d^2").optimality((0.3, 0.6)).evaluate(18)
         return P.omega(C, 10**9, 30), P.cross_check(C, 5).digits, P.expansion(C).evaluate(99, 20), constant
 

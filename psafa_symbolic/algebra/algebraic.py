@@ -7,9 +7,10 @@ from typing import Any
 import sympy as sp
 from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly, fmpz
 
-from ..symbols import D, d
+from ..symbols import D, d, fresh_index
 from .balls import BallEvaluator, Real, enclosed, to_mpf
 from .field import Field, horner
+from .linear import solve_linear
 from .ratio import Element, Ratio
 
 _COMBINED_RADICALS = 6
@@ -29,9 +30,16 @@ class Root(sp.Function):
             return None
         return sp.Float._new(to_mpf(enclosed(lambda: BallEvaluator()(self), prec)), prec)
 
+    def _sympystr(self, printer: Any) -> str:
+        return f"root_in_0_1({printer._print(self.polynomial.expr)})"
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        root = rf"\mathrm{{root}}_{{(0,1)}}\left({printer._print(self.polynomial.expr)}\right)"
+        return root if exp is None else f"{root}^{{{exp}}}"
+
     @property
     def polynomial(self) -> sp.Lambda:
-        z = sp.Dummy("z")
+        z = sp.Symbol(fresh_index(self, names="zxy").name)
         return sp.Lambda(z, sp.Add(*(x * z**k for k, x in enumerate(self.args))))
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
@@ -86,18 +94,25 @@ class AlgebraicField(Field):
         return None
 
     def normal(self, ratio: Ratio) -> Element:
+        """With each algebraic atom below its degree and, where that is simple, out of the denominator."""
         for atom, relation in reversed(self.relations.items()):
             at = self._positions.get(atom)
             above, below = (0, 0) if at is None else (part.degrees()[at] for part in ratio.parts)
             if max(above, below) >= len(relation):
                 top, bottom = (self._remainder(part, atom) for part in ratio.parts)
                 return top / bottom
-            if below and len(relation) == 2 and self._is_algebraic(ratio.parts[1]):
+            if below and self._is_algebraic(ratio.parts[1]):
                 top, bottom = (Ratio(self, part, self.context.constant(1)) for part in ratio.parts)
-                constant, slope = self.coefficients(bottom, atom)
-                conjugate = constant + slope * (relation[1] - self.atom(atom))
-                return top * conjugate / (bottom * conjugate)
+                return top * self._inverse(bottom, atom)
         return ratio
+
+    def _inverse(self, element: Element, atom: sp.Expr) -> Element:
+        degree, root = len(self.relations[atom]), self.atom(atom)
+        columns = [self.coefficients(element * root**k, atom) + [fmpq(0)] * degree for k in range(degree)]
+        weights = solve_linear([[*(x[k] for x in columns), fmpq(int(k == 0))] for k in range(degree)], degree)
+        if weights is None:
+            raise ZeroDivisionError
+        return horner(weights, root)
 
     def _is_algebraic(self, polynomial: Any) -> bool:
         used = (atom for atom, degree in zip(self.atoms, polynomial.degrees(), strict=False) if degree > 0)

@@ -73,6 +73,14 @@ class Field:
         degrees = [part.degrees() for each in elements if isinstance(each, Ratio) for part in each.parts]
         return [atom for at, atom in enumerate(self.atoms) if any(row[at] > 0 for row in degrees)]
 
+    def degree(self, element: Element, atom: sp.Expr) -> int:
+        """The degree of the numerator in an atom, less that of the denominator."""
+        at = self._positions.get(atom)
+        if at is None or not isinstance(element, Ratio):
+            return 0
+        above, below = (int(part.degrees()[at]) for part in element.parts)
+        return above - below
+
     def depends(self, element: Element, symbol: sp.Symbol) -> bool:
         return any(atom.has(symbol) for atom in self.atoms_of(element))
 

@@ -1,5 +1,6 @@
-"""From a ladder and its penalties to the largest terms of a quantity."""
+"""From rules and penalties to the largest terms of a quantity."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,104 +9,113 @@ from flint import arb, ctx, fmpq
 
 from ..algebra.balls import BallEvaluator, NotEnclosed
 from ..algebra.ratio import Element
-from ..chain.ladder import Ladder
-from ..closed_form.equation import Equation
-from ..closed_form.sojourn import sojourn_at
-from ..errors import Undecided
-from ..symbols import C, D
-from .functions import LOG, SeriesEvaluator
-from .region import Region
-from .scale import UNIT, Scale, largest
+from ..model.domain import Domain
+from ..model.rules import Rules
+from ..recurrence.order import LOGARITHM, UNIT, Order
+from ..symbols import D
+from .constants import Constant
+from .region import LOG, Region
 from .series import Series, TooShort
+from .sojourns import expander
 
 Combine = Callable[[Sequence[Any], Sequence[Any]], Any]
 
 
-class Order(NamedTuple):
-    """scale · (ln D)^logs."""
-
-    scale: Scale
-    logs: int
-
-    def expr(self) -> sp.Expr:
-        return self.scale.expr(D) * LOG**self.logs
-
-
 class Term(NamedTuple):
     order: Order
-    coefficient: sp.Expr  # with its logarithms
+    coefficient: sp.Expr  # with the logarithms of the order
 
-    def expr(self) -> sp.Expr:
-        return self.coefficient * self.order.scale.expr(D)
+    def expr(self, domain: Domain) -> sp.Expr:
+        return self.coefficient * self.order.without(LOGARITHM).expr(domain)
 
 
-def sojourn_formula(ladder: Ladder, penalty: sp.Expr, region: Region) -> sp.Expr | None:
-    """The closed form that holds in `region`, if there is one. It tells the region the tail exponent."""
-    outward = None
-    equation = Equation(ladder, {C: penalty})
-    if ladder.listed is None and equation.is_rational:
-        up, down, switch, _ = equation.polynomials
-        if len(up) == 2 and len(down) in (0, 2) and len(switch) == 1:
-            tendency = region.field(equation.expr(up[1] - (down[1] if down else 0)))
-            if tendency != 0:
-                outward = region.typical(tendency) > 0
-                region.note_tail_exponent(region.field(equation.expr(switch[0])) / tendency)
-    return sojourn_at(ladder, penalty, outward)
+class Expanded(NamedTuple):
+    """The quantity is Σ `kept` + O(`remainder`), and also Σ `kept` + Σ `spare` + O(`errors`)."""
+
+    kept: Sequence[Term]
+    remainder: Sequence[Order] = ()
+    spare: Sequence[Term] = ()
+    errors: Sequence[Order] = ()
+
+
+def first_sojourn(sojourns: Sequence[Any], penalties: Sequence[Any]) -> Any:
+    return sojourns[0]
 
 
 def expand(
-    ladder: Ladder, penalties: Sequence[sp.Expr], combine: Combine, count: int, region: Region
-) -> tuple[list[Term], list[Order]]:
-    """The `count` largest terms of combine(sojourns, penalties), and the largest orders left out."""
-    formulas = {c: sojourn_formula(ladder, c, region) for c in dict.fromkeys(penalties)}
-    if None in formulas.values():
-        raise Undecided(
-            "undecided: expansions are derived for θ_d = λ/(d + a) and for constant rates; "
-            "optimality() decides other schedules from their tails"
-        )
+    rules: Rules, penalties: Sequence[sp.Expr], combine: Combine, count: int, domain: Domain
+) -> Expanded:
+    """The `count` largest terms of combine(sojourns, penalties), throughout the domain.
+
+    The domain may have to be split, so that each sojourn has one leading term and no coefficient has a pole.
+    """
+    region = Region(domain)
+    expanders = {c: expander(rules, c, region) for c in dict.fromkeys(penalties)}
     widths = [count + 2, 2 * count + 4, 3 * count + 8]
     for width in widths:
-        evaluator = SeriesEvaluator(region, width)
         try:
-            sojourns = {c: None if f is sp.oo else evaluator(f) for c, f in formulas.items()}
-            if len(sojourns) == 1 and len(penalties) > 1 and sojourns[penalties[0]] is not None:
-                sojourns = {penalties[0]: fmpq(1)}  # equal penalties share exactly, whatever T is
-            value = combine([sojourns[c] for c in penalties], [region.field(c) for c in penalties])
+            sojourns = {c: each.series(width) for c, each in expanders.items()}
+            series = _combined(
+                [sojourns[c] for c in penalties],
+                list(map(domain, penalties)),
+                combine,
+                Series(region, width, {}),
+            )
         except TooShort:
             if width == widths[-1]:
                 raise
             continue
-        if value is None:
-            return [Term(Order(UNIT, 0), sp.oo)], []
-        series = evaluator(D).like(value)
-        kept, omitted = _split(series, count, region)
-        known = [order.scale for order in omitted]
-        open_errors = [e for e in series.errors if not any(k != e and k.dominates(e) for k in known)]
-        if not open_errors or (omitted and region.point):
+        if series is None:
+            return Expanded([Term(UNIT, sp.oo)])
+        kept, omitted, spare = _split(series, count, region)
+        known = [order for order, _ in omitted]
+        open_errors = [e for e in series.errors if not any(k != e and region.dominates(k, e) for k in known)]
+        if not open_errors or (omitted and domain.symbols):
             break
-    logs = max([1, *(term.order.logs for term in kept)]) if LOG in region.field.atoms else 0
-    orders = [*omitted, *(Order(error, logs) for error in open_errors)]
-    return kept, [
-        max((o for o in orders if o.scale == s), key=lambda o: o.logs)
-        for s in largest([o.scale for o in orders])
-    ]
+    assert series is not None
+    for _, coefficient in (*kept, *omitted):
+        domain.require_nonzero(domain.field.denominator(coefficient))
+    terms, others = ([Term(order, domain.expr(x)) for order, x in part] for part in (kept, spare))
+    return Expanded(terms, region.largest([*known, *open_errors]), others, series.errors)
 
 
-def _split(series: Series, count: int, region: Region) -> tuple[list[Term], list[Order]]:
-    kept: list[Term] = []
-    omitted: list[Order] = []
-    for scale, whole in series.terms.items():
+def _combined(
+    sojourns: list[list[Series | None]], penalties: list[Element], combine: Combine, unit: Series
+) -> Series | None:
+    """Where the steps share a factor, T depends on D modulo that, and so may a coefficient."""
+    period, results = math.lcm(*map(len, sojourns)), []
+    for residue in range(period):
+        values: list[Any] = [each[(residue - 1) % len(each)] for each in sojourns]
+        for value in filter(None, values):
+            value.leading()
+        if values[0] is not None and len(values) > 1 and all(each is sojourns[0] for each in sojourns):
+            values = [fmpq(1)] * len(values)  # equal penalties share exactly, whatever T is
+        found = combine(values, penalties)
+        if found is None:
+            return None
+        results.append(unit.like(found))
+    total, remainder = results[0], results[0].region.field(sp.Mod(D, period)) if period > 1 else fmpq(0)
+    for residue, result in enumerate(results[1:], start=1):
+        others = (k for k in range(period) if k != residue)
+        total += (result - results[0]) * math.prod((remainder - k) / (residue - k) for k in others)
+    return total
+
+
+def _split(series: Series, count: int, region: Region) -> tuple[list[tuple[Order, Element]], ...]:
+    """The terms kept, the largest of the others, and all of the others."""
+    kept, omitted, spare = [], [], []  # type: ignore[var-annotated]
+    for order, whole in series.terms.items():
         for logs, coefficient in _by_logarithm(whole, region):
-            if any(order.scale.dominates(scale) for order in omitted):
-                continue
-            expr = region.expr(coefficient)
-            if _vanishes(expr):
+            size = order * Order({LOGARITHM: fmpq(logs)})
+            if _vanishes(coefficient, region.domain) or any(region.dominates(e, size) for e in series.errors):
                 continue
             if len(kept) < count:
-                kept.append(Term(Order(scale, logs), expr))
-            else:
-                omitted.append(Order(scale, logs))
-    return kept, omitted
+                kept.append((size, coefficient))
+                continue
+            spare.append((size, coefficient))
+            if not any(region.dominates(larger, size) for larger, _ in omitted):
+                omitted.append((size, coefficient))
+    return kept, omitted, spare
 
 
 def _by_logarithm(coefficient: Element, region: Region) -> list[tuple[int, Element]]:
@@ -120,15 +130,15 @@ def _by_logarithm(coefficient: Element, region: Region) -> list[tuple[int, Eleme
     return [(k, x / below[0] * field(LOG) ** k) for k, x in reversed(list(enumerate(above))) if x != 0]
 
 
-def _vanishes(coefficient: sp.Expr) -> bool:
-    """The field does not know that √2² = 2, so a coefficient that holds radicals is tested as a number."""
-    if coefficient.is_Rational or not coefficient.is_number:
-        return bool(coefficient == 0)
-    if all(power.exp.is_Integer for power in coefficient.atoms(sp.Pow)):
+def _vanishes(coefficient: Element, domain: Domain) -> bool:
+    """The field does not know that 2^(1/3) cubed is 2, so such a coefficient is tested as a number."""
+    atoms = domain.field.atoms_of(coefficient)
+    if not any(atom.is_Pow for atom in atoms) or any(x.free_symbols or x.has(Constant) for x in atoms):
         return False
+    number = domain.field.expr(coefficient)
     try:
         with ctx.workprec(512):
-            value = arb(BallEvaluator()(coefficient))
+            value = arb(BallEvaluator()(number))
     except NotEnclosed:
         return False
-    return bool(value.contains(0) and sp.simplify(coefficient) == 0)
+    return bool(value.contains(0) and sp.simplify(number) == 0)

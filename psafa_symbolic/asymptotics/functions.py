@@ -13,15 +13,15 @@ from ..algebra.evaluator import Evaluator
 from ..algebra.field import horner
 from ..algebra.ratio import Element
 from ..errors import Undecided
+from ..recurrence.order import POWER, UNIT, Order, stretched
 from ..special.functions import GammaU, Held, RisingRatio, harmonic, hyper
 from ..special.watson import watson_terms
 from ..symbols import D
-from .region import Region
-from .scale import UNIT, Scale
+from .region import LOG, Region
 from .series import Series
 
-LOG = sp.log(D)
 HALF = fmpq(1, 2)
+_ROOT = stretched(Fraction(1, 2))
 
 
 class SeriesEvaluator(Evaluator):
@@ -29,15 +29,15 @@ class SeriesEvaluator(Evaluator):
 
     def __init__(self, region: Region, width: int) -> None:
         self.region, self.field, self.width = region, region.field, width
-        super().__init__({D: self.monomial(Scale(power=Fraction(1)))})
+        super().__init__({D: self.monomial(Order.power(1))})
 
-    def monomial(self, scale: Scale, coefficient: Element = 1) -> Series:
-        return Series({scale: coefficient * fmpq(1)}, (), self.width)
+    def monomial(self, order: Order, coefficient: Element = 1) -> Series:
+        return Series(self.region, self.width, {order: coefficient * fmpq(1)})
 
-    def in_powers(self, coefficients: list[Element], step: Fraction = Fraction(1)) -> Series:
+    def in_powers(self, coefficients: list[Element], step: Element = 1) -> Series:
         """Σ_k coefficients[k] · D^(-k·step), and an error of the next order."""
-        terms = {Scale(power=-k * step): x for k, x in enumerate(coefficients)}
-        return Series(terms, [Scale(power=-len(coefficients) * step)], self.width)
+        terms = {Order.power(-k * step): x for k, x in enumerate(coefficients)}
+        return Series(self.region, self.width, terms, [Order.power(-len(coefficients) * step)])
 
     def visit(self, expr: sp.Basic) -> Any:
         if expr.has(D):
@@ -66,31 +66,31 @@ class SeriesEvaluator(Evaluator):
             return self._digamma(self._offset(expr.args[0]) + 1) + self.field(sp.EulerGamma)
         if isinstance(expr, GammaU):
             b, z = map(self._constant, expr.args[1:])
-            size = self.region.stretched(2 * self._root(z), -1) * self.region.power(b / 2 - fmpq(3, 4))
-            return Series({}, [size], self.width)
+            size = Order({_ROOT: -2 * self._root(z), POWER: b / 2 - fmpq(3, 4)})
+            return Series(self.region, self.width, {}, [size])
         if isinstance(expr, hyper):
             return self._hypergeometric(*expr.args)
         raise Undecided(f"undecided: no expansion is known for {expr}")
 
     def _constant(self, expr: sp.Expr) -> Element:
-        element = self.field(expr)
-        self.region.typical(element)
-        return element
+        if expr.has(D):
+            raise Undecided("undecided: no expansion is known when the rates at each depth change with D")
+        return self.field(expr)
 
     def _offset(self, expr: sp.Expr) -> Element:
         return self._constant(expr - D)
 
     def _root(self, value: Element) -> Element:
-        return self.field(sp.sqrt(self.field.expr(value)))
+        return self.region.domain.sqrt(value)
 
     def _exponential(self, base: Element, shift: Element) -> Series:
         return self.monomial(self.region.exponential(base), self.region.raised(base, shift))
 
     def _real_power(self, series: Series, exponent: Element) -> Series:
-        scale, coefficient, small = series.factored()
-        if scale.generators or scale.base != 1 or self.field.depends(coefficient, D):
+        order, coefficient, small = series.factored()
+        if order.as_power() is None or self.field.depends(coefficient, D):
             raise Undecided("undecided: no expansion is known for this power")
-        size = self.region.power(exponent * fmpq(scale.power.numerator, scale.power.denominator))
+        size = Order.power(exponent * order[POWER])
         binomial = small.substituted_into(lambda k: _rising(exponent - k + 1, k) / math.factorial(k))
         return self.monomial(size, self.region.raised(coefficient, exponent)) * binomial
 
@@ -103,7 +103,7 @@ class SeriesEvaluator(Evaluator):
         coefficients: list[Element] = [fmpq(1)]
         for k in range(1, self.width):
             coefficients.append(sum(logs[j] * coefficients[k - j] for j in range(1, k + 1)) / k)
-        return self.monomial(self.region.power(x - y)) * self.in_powers(coefficients)
+        return self.monomial(Order.power(x - y)) * self.in_powers(coefficients)
 
     def _digamma(self, x: Element) -> Series:
         """ψ(D + x)."""
@@ -131,7 +131,7 @@ class SeriesEvaluator(Evaluator):
 
     def _gauss(self, shift: Element, b: Element, c: Element, z: Element) -> Series:
         """2F1(-(D + shift), b; c; z)."""
-        if self.region.typical(z) < 0:
+        if self.region.domain.sign(z) < 0:
             return self._exponential(1 - z, shift) * self._gauss(shift, c - b, c, z / (z - 1))
         constant = self.region.gamma(c) / self.region.gamma(c - b) * self.region.raised(1 / z, b)
         tail = self._watson_tail(self(D) + shift, b, c, z)
@@ -147,7 +147,7 @@ class SeriesEvaluator(Evaluator):
 
     def _kummer(self, shift: Element, c: Element, x: Element) -> Series:
         """1F1(-(D + shift); c; -x). Perron's formula gives the first term, and the recurrence the rest."""
-        root, alpha, half = self._root(x), fmpq(1, 4) - c / 2, Fraction(1, 2)
+        root, alpha = self._root(x), fmpq(1, 4) - c / 2
         wide = SeriesEvaluator(self.region, self.width + 4)
         n = wide(D) + shift
 
@@ -158,7 +158,7 @@ class SeriesEvaluator(Evaluator):
             return wide.in_powers(terms)
 
         def growth(sign: int) -> Series:
-            exponent = (binomial(HALF, sign) - 1) * wide.monomial(Scale(power=half), 2 * root)
+            exponent = (binomial(HALF, sign) - 1) * wide.monomial(Order.power(HALF), 2 * root)
             return exponent.substituted_into(lambda k: fmpq(1, math.factorial(k)))
 
         ahead, behind = (c + n) * growth(1), n * growth(-1)
@@ -166,14 +166,14 @@ class SeriesEvaluator(Evaluator):
         for k in range(self.width):
             exponent = alpha - HALF * k
             effect = ahead * binomial(exponent, 1) + behind * binomial(exponent, -1) - (2 * n + c + root**2)
-            effect *= wide.monomial(Scale(power=-k * half))
-            lead = Scale(power=-(k + 1) * half)
+            effect *= wide.monomial(Order.power(-k * HALF))
+            lead = Order.power(-(k + 1) * HALF)
             coefficients.append(-residual.terms.get(lead, fmpq(0)) / effect.terms[lead] if k else fmpq(1))
             residual += effect * coefficients[-1]
         constant = self.field(sp.exp(-self.field.expr(x) / 2) / (2 * sp.sqrt(sp.pi))) * self.region.gamma(c)
-        size = self.region.stretched(2 * root, 1) * self.region.power(alpha)
+        size = Order({_ROOT: 2 * root, POWER: alpha})
         return self.monomial(size, constant * self.region.raised(x, alpha)) * self.in_powers(
-            coefficients, half
+            coefficients, HALF
         )
 
 

@@ -1,34 +1,86 @@
-"""The expansions that can be asked for: Ω_D, T, p_i and M - c*."""
+"""The expansions that can be asked for: Ω_D, T, p_i and the excess penalty."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import sympy as sp
 
 from .. import limits
 from ..chain import shares
-from ..chain.ladder import Ladder
 from ..errors import InvalidInput, Undecided
+from ..model.domain import Domain, Split, cases
 from ..model.environment import Penalties
-from ..reading.values import read_count
+from ..model.rules import Rules
+from ..reading.values import read_count, read_value
 from ..solve.quantities import OMEGA as OMEGA_QUANTITY
 from ..symbols import fresh_index
 from ..typeset.blocks import OMEGA, SOJOURN, Math, subscripted
-from .expand import Combine, expand
+from .evidence import hold_expansion
+from .expand import expand, first_sojourn
 from .expansion import Expansion
-from .regimes import Regimes, each_regime, parameters_of, region_around
-from .region import Region
+from .regimes import Regimes
+from .spans import placings, spans
 
 EXCESS = Math("M - c^*", "M - c*")
 NAMES = ("omega", "sojourn", "action_probability", "excess_penalty")
 
 
+@dataclass(frozen=True)
+class Question:
+    """A quantity of an automaton at some penalties. `action` counts from 0."""
+
+    rules: Rules
+    of: str
+    penalties: Penalties
+    action: int = 0
+
+    @property
+    def name(self) -> Math:
+        return (OMEGA, SOJOURN, subscripted("p", self.action + 1), EXCESS)[NAMES.index(self.of)]
+
+    def combine(self, sojourns: Sequence[Any], penalties: Sequence[Any]) -> Any:
+        """The quantity from the sojourns, in any number system."""
+        if self.of == "omega":
+            return shares.omega(sojourns)
+        if self.of == "sojourn":
+            return sojourns[0]
+        if self.of == "action_probability":
+            return shares.action_probabilities(sojourns)[self.action]
+        if not all(c.is_number for c in self.penalties):
+            raise Undecided("undecided: M - c* needs numbers as penalties, to know which is least")
+        least = min(self.penalties)
+        gaps = (x - penalties[self.penalties.index(least)] for x in penalties)
+        return shares.expected_penalty(
+            sojourns, [0 if c == least else x for c, x in zip(self.penalties, gaps, strict=True)]
+        )
+
+    def expansion(self, count: int, domain: Domain) -> Expansion:
+        found = expand(self.rules, self.penalties, self.combine, count, domain)
+        return Expansion(
+            self.name,
+            tuple(term.expr(domain) for term in found.kept),
+            sp.Add(*(order.expr(domain) for order in found.remainder)),
+            domain.condition,
+            hold_expansion(self.rules, self.penalties, self.combine, found, domain),
+        )
+
+
+def _read_terms(terms: Any) -> int:
+    count = read_count(terms, "terms")
+    limits.require(count, limits.TERMS, "terms", "use digits= for more accuracy at a given depth")
+    return count
+
+
 def expansion_of(
-    ladder: Ladder, of: str, penalties: Penalties, terms: Any, action: Any, near: Any
+    rules: Rules, of: str, penalties: Penalties, terms: Any, action: Any, near: Any
 ) -> Expansion:
-    index = read_count(action, "the action") - 1
+    index, count = read_count(action, "the action") - 1, _read_terms(terms)
     if index >= len(penalties):
         raise InvalidInput(f"there is no action {index + 1} among {len(penalties)}")
+    if of not in NAMES:
+        raise InvalidInput(f"of= must be one of {', '.join(NAMES)}, not {of!r}")
     if of == "omega":
         penalties = OMEGA_QUANTITY.penalties_needed(penalties)
     elif of == "sojourn":
@@ -36,46 +88,60 @@ def expansion_of(
     limits.require(
         len(set(penalties)), limits.EXPANDED_PENALTIES, "distinct penalties", "expand each sojourn"
     )
-    return _expansion(ladder, of, penalties, terms, index, *region_around(ladder, penalties, near))
+    domain = Domain.of(rules, penalties)
+    domain = replace(domain, hints=_read_near(near, domain.symbols))
+    while True:
+        try:
+            return Question(rules, of, penalties, index).expansion(count, domain)
+        except Split as split:
+            domain = _part_near(domain, split)
 
 
-def regimes_of(ladder: Ladder, of: str, terms: Any) -> Regimes:
+def _read_near(near: Any, symbols: Sequence[sp.Symbol]) -> dict[sp.Basic, sp.Expr]:
+    if not isinstance(near or {}, Mapping):
+        raise InvalidInput("near= must be a dict from symbols to values")
+    by_name = {str(key): read_value(value, f"the value near {key}") for key, value in (near or {}).items()}
+    if not all(value.is_Rational for value in by_name.values()):
+        raise InvalidInput("near= must map symbols to rational numbers")
+    return {symbol: by_name[str(symbol)] for symbol in symbols if str(symbol) in by_name}
+
+
+def _part_near(domain: Domain, split: Split) -> Domain:
+    """The side of a boundary that `near` lies on. Where only an equation is to be left out, that is done."""
+    boundary = domain.field.expr(split.factor)
+    missing = [
+        symbol for symbol in domain.symbols[::-1] if boundary.has(symbol) and symbol not in domain.hints
+    ]
+    if missing:
+        first, *others = domain.parts(split, generic=True)
+        if not others:
+            return first
+        raise Undecided(
+            f"undecided: the expansion changes where {boundary} = 0; use regimes(), or "
+            f"choose a side with near={{{str(missing[0])!r}: value}}"
+        )
+    sign = domain.sign(domain.field(boundary.xreplace(domain.hints)))
+    for part in domain.parts(split):
+        if sign in part.possible(split.factor):
+            return part
+    raise InvalidInput("near= does not make valid rules and penalties")
+
+
+def regimes_of(rules: Rules, of: str, terms: Any) -> Regimes:
     if of not in NAMES[:2]:
         raise InvalidInput(f"regimes are given for omega and sojourn, not {of!r}")
-    taken = parameters_of(ladder)
+    count, whole = _read_terms(terms), Domain.of(rules)
     names = [["c_u", "c_x"], ["c_v", "c_y"]] if of == "omega" else [["c", "c_u"]]
-    symbols = [sp.Symbol(fresh_index(*taken, names=choices).name) for choices in names]
-    rows = [
-        _expansion(ladder, of, c, terms, 0, region, when) for c, region, when in each_regime(ladder, symbols)
-    ]
+    symbols = [sp.Symbol(fresh_index(*whole.symbols, names=choices).name) for choices in names]
+
+    def every_span(domain: Domain) -> Any:
+        return spans(domain, lambda c, within: expand(rules, [c], first_sojourn, count, within))
+
+    rows = []
+    for part, every in cases(whole, every_span, generic=True):
+        for penalties, domain, condition in placings(part, every, symbols):
+            for _, row in cases(
+                domain, partial(Question(rules, of, penalties).expansion, count), generic=True
+            ):
+                rows.append(replace(row, condition=condition & row.condition))
     return Regimes(rows[0].name, tuple(symbols), tuple(rows))
-
-
-def _expansion(
-    ladder: Ladder, of: str, penalties: Penalties, terms: Any, index: int, region: Region, condition: sp.Basic
-) -> Expansion:
-    count = read_count(terms, "terms")
-    limits.require(count, limits.TERMS, "terms", "use digits= for more accuracy at a given depth")
-
-    def excess(sojourns: Sequence[Any], values: Sequence[Any]) -> Any:
-        if not all(c.is_number for c in penalties):
-            raise Undecided("undecided: M - c* needs numbers as penalties, to know which is least")
-        least = values[penalties.index(min(penalties))]
-        return shares.expected_penalty(sojourns, [value - least for value in values])
-
-    choices: dict[str, tuple[Math, Combine]] = {
-        "omega": (OMEGA, lambda sojourns, c: shares.omega(sojourns)),
-        "sojourn": (SOJOURN, lambda sojourns, c: sojourns[0]),
-        "action_probability": (
-            subscripted("p", index + 1),
-            lambda t, c: shares.action_probabilities(t)[index],
-        ),
-        "excess_penalty": (EXCESS, excess),
-    }
-    if of not in NAMES:
-        raise InvalidInput(f"of= must be one of {', '.join(NAMES)}, not {of!r}")
-    name, combine = choices[of]
-    kept, omitted = expand(ladder, penalties, combine, count, region)
-    return Expansion(
-        name, tuple(term.expr() for term in kept), sp.Add(*(x.expr() for x in omitted)), condition
-    )

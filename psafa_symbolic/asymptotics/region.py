@@ -1,120 +1,82 @@
-"""The values that the symbols of an expansion range over, and the scales and constants that follow."""
+"""A domain as expansions use it: which order outgrows which, and constants in one standard form."""
 
-from collections.abc import Mapping
-from fractions import Fraction
+from collections.abc import Iterable
+from functools import cache
 
-import sympy as sp
-from flint import arb, ctx, fmpq
+from flint import fmpq
 
-from ..algebra.balls import BallEvaluator, is_integer
-from ..algebra.field import Field
-from ..algebra.ratio import Element
+from ..algebra.balls import is_integer
+from ..algebra.ratio import Element, Ratio
+from ..algebra.reals import POSITIVE
 from ..errors import Undecided
+from ..model.domain import Domain
+from ..recurrence.order import LOGARITHM, Order
 from ..special.functions import safe_gamma, safe_power
-from ..symbols import D
-from .scale import Bounds, Generator, Kind, Scale
 
-_TYPICAL_BITS = 600
+LOG = LOGARITHM.function
 _SHIFTED_GAMMA = 30
-_INFINITY = float("inf")
-
-
-def _is_short_shift(shift: fmpq) -> bool:
-    return bool(shift.q == 1 and abs(shift) <= _SHIFTED_GAMMA)
+_SYMBOLIC_SHIFTS = (0, 1, -1, 2, -2, 3, -3)
 
 
 class Region:
-    """One regime. `point` gives each symbol a typical value inside it, from which signs are read."""
+    def __init__(self, domain: Domain) -> None:
+        self.domain, self.field = domain, domain.field
+        self.rank = cache(lambda order: order.rank(domain))
+        self.times = cache(Order.__mul__)
+        self.dominates = cache(self._dominates)
+        self._is_bounded = cache(lambda order: order.is_bounded(domain))
+        self._is_numeric = cache(lambda order: not any(domain.has_symbols(x) for _, x in order.parts()))
+        self._gamma_arguments: list[Element] = []
 
-    def __init__(self, point: Mapping[sp.Basic, sp.Expr] | None = None) -> None:
-        self.field = Field()
-        self.point = {symbol: fmpq(value.p, value.q) for symbol, value in (point or {}).items()}
-        self._generators: list[tuple[Element, Generator]] = []
+    def _dominates(self, larger: Order, smaller: Order) -> bool:
+        """Whether `smaller` is O(`larger`), for all values of the symbols. False if that is not proved."""
+        if self.rank(smaller) > self.rank(larger):
+            return False
+        return (self._is_numeric(larger) and self._is_numeric(smaller)) or self._is_bounded(smaller / larger)
 
-    def typical(self, element: Element) -> Fraction:
-        if self.field.depends(element, D):
-            raise Undecided("undecided: no expansion is known when the rates at each depth change with D")
-        with ctx.workprec(_TYPICAL_BITS):
-            value = BallEvaluator(self.point)(self.field.expr(element))
-        if isinstance(value, arb) and not value.is_finite():
-            raise Undecided("undecided: a constant of the expansion has no typical value; give numbers")
-        exact = value.mid().fmpq() if isinstance(value, arb) else value
-        return Fraction(int(exact.p), int(exact.q))
+    def largest(self, orders: Iterable[Order]) -> tuple[Order, ...]:
+        """Those that no other dominates: just one, unless symbols leave their order open."""
+        kept: list[Order] = []
+        for order in sorted(dict.fromkeys(orders), key=self.rank, reverse=True):
+            if not any(self.dominates(larger, order) for larger in kept):
+                kept.append(order)
+        return tuple(kept)
 
-    def expr(self, element: Element) -> sp.Expr:
-        """As SymPy, with factors that are positive in this regime, and no square root in a denominator."""
+    def with_logs(self, order: Order, coefficient: Element) -> Order:
+        """The order of a term whose coefficient may be a rational function of ln D."""
+        logs = self.field.degree(coefficient, LOG)
+        return self.times(order, Order({LOGARITHM: fmpq(logs)})) if logs else order
 
-        def is_negative(factor: Element) -> bool | None:
-            leading = self.field.coefficients(factor, sp.log(D))[-1]
-            return self.typical(leading) < 0 if set(self.field.atoms_of(leading)) <= set(self.point) else None
-
-        expr = self.field.expr(element, is_negative)
-        surds = expr.is_number and not expr.atoms(sp.Function, sp.NumberSymbol)
-        if surds and {power.exp.as_numer_denom()[1] for power in expr.atoms(sp.Pow)} <= {1, 2}:
-            return sp.expand(sp.radsimp(expr))
-        return expr
-
-    def _generator(self, kind: Kind, element: Element, bounds: Bounds = (-_INFINITY, _INFINITY)) -> Generator:
-        for known, generator in self._generators:
-            if generator.kind == kind and known == element:
-                return generator
-        generator = Generator(kind, self.expr(element), self.typical(element), bounds)
-        self._generators.append((element, generator))
-        return generator
-
-    def note_tail_exponent(self, beta: Element) -> None:
-        """β passes 0, 1 and ∞ only at the edges of regimes, so within one it keeps to an interval."""
-        if not isinstance(beta, fmpq):
-            value = self.typical(beta)
-            self._generator(
-                "power", beta, (-_INFINITY, 0) if value < 0 else (0, 1) if value < 1 else (1, _INFINITY)
-            )
-
-    def _offsets(self, element: Element) -> list[tuple[Generator, int, fmpq]]:
-        """The ways of writing `element` as ±(a known exponent) + a number."""
-        return [
-            (generator, sign, element - sign * known)
-            for known, generator in self._generators
-            for sign in (1, -1)
-            if generator.kind == "power" and isinstance(element - sign * known, fmpq)
-        ]
-
-    def power(self, exponent: Element) -> Scale:
-        """D^exponent."""
-        if isinstance(exponent, fmpq):
-            return Scale(power=self.typical(exponent))
-        generator, sign, rest = (
-            self._offsets(exponent) or [(self._generator("power", exponent), 1, fmpq(0))]
-        )[0]
-        return Scale(power=self.typical(rest), generators=frozenset({(generator, Fraction(sign))}))
-
-    def exponential(self, base: Element) -> Scale:
-        """base^D."""
-        value = self.typical(base)
-        if value <= 0:
+    def exponential(self, base: Element) -> Order:
+        if self.domain.sign(base) <= 0:
             raise Undecided("undecided: a term alternates in sign, so it has no order of size")
-        if isinstance(base, fmpq):
-            return Scale(base=value)
-        sign = 1 if value < 1 else -1
-        return Scale(generators=frozenset({(self._generator("base", base**sign), Fraction(sign))}))
+        return Order(base=base)
 
-    def stretched(self, rate: Element, sign: int) -> Scale:
-        """exp(sign · rate · √D), for a positive rate."""
-        return Scale(generators=frozenset({(self._generator("stretch", rate), Fraction(-sign))}))
-
-    def _whole_part(self, element: Element) -> int:
-        """An integer to take from `element` that leaves it simplest: a number in (0, 1], or ±β > 0."""
+    def _whole_part(self, element: Element, positive: bool) -> int:
+        """An integer to take from `element` that leaves it simplest: in (0, 1], or with the fewest terms."""
         if isinstance(element, fmpq):
             whole = int(element.ceil()) - 1
             return whole if abs(whole) <= _SHIFTED_GAMMA else 0
-        for generator, sign, rest in self._offsets(element):
-            if _is_short_shift(rest) and min(sign * end for end in generator.bounds) >= 0:
-                return int(rest.p)
-        return 0
+
+        def length(shift: int) -> tuple[int, bool]:
+            numerator = self.field.parts(element - shift)[0]
+            return len(numerator), numerator.is_constant()
+
+        shifts = sorted(_SYMBOLIC_SHIFTS, key=length)
+        return next(k for k in shifts if not (k and positive) or self.domain.holds(element - k, POSITIVE))
 
     def gamma(self, argument: Element) -> Element:
-        whole = self._whole_part(argument)
+        if (
+            isinstance(argument, Ratio)
+            and self.domain.has_symbols(argument)
+            and self.domain.sign(argument) < 0
+        ):
+            raise Undecided(f"undecided: Γ({self.domain.expr(argument)}) may be at a pole; give numbers")
+        gaps = (argument - known for known in self._gamma_arguments)
+        whole = next((int(x.p) for x in gaps if is_integer(x) and abs(x) <= _SHIFTED_GAMMA), None)
+        whole = self._whole_part(argument, positive=True) if whole is None else whole
         start = argument - whole
+        self._gamma_arguments += [start] if isinstance(start, Ratio) else []
         value = self.field(safe_gamma(self.field.expr(start)))
         for k in range(whole):
             value *= start + k
@@ -125,6 +87,5 @@ class Region:
     def raised(self, base: Element, exponent: Element) -> Element:
         if is_integer(exponent) and abs(exponent) < 999:
             return base ** int(exponent.p)
-        shifts = [int(rest.p) for _, _, rest in self._offsets(exponent) if _is_short_shift(rest)]
-        whole = shifts[0] if shifts else self._whole_part(exponent)
+        whole = self._whole_part(exponent, positive=False)
         return base**whole * self.field(safe_power(self.field.expr(base), self.field.expr(exponent - whole)))

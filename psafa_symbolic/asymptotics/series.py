@@ -1,13 +1,15 @@
 """Arithmetic on truncated expansions. Every operation carries its remainder along."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 from flint import fmpq
 
 from ..algebra.ratio import Element
 from ..errors import Undecided
-from .scale import UNIT, Scale, largest
+from ..recurrence.order import UNIT, Order
+from .region import Region
 
 
 class TooShort(Undecided):
@@ -15,51 +17,57 @@ class TooShort(Undecided):
 
 
 class Series:
-    """Σ coefficient · scale + O(errors), with at most `width` terms, largest first.
+    """Σ coefficient · order + O(errors), with at most `width` terms, largest first.
 
-    Coefficients are field elements, and ln D is one of the field's atoms; so an error may hide a power of it.
+    Coefficients are field elements, and ln D is one of the field's atoms. `sizes` counts it in each order.
     """
 
-    def __init__(self, terms: dict[Scale, Element], errors: Iterable[Scale], width: int) -> None:
-        bounds = largest(list(errors))
-        ordered = sorted((scale for scale, x in terms.items() if x != 0), key=lambda s: s.rank, reverse=True)
-        known = [scale for scale in ordered if not any(bound.dominates(scale) for bound in bounds)]
-        self.errors = largest([*bounds, *known[width:]]) if len(known) > width else bounds
-        self.terms = {scale: terms[scale] for scale in known[:width]}
-        self.width = width
+    def __init__(
+        self, region: Region, width: int, terms: Mapping[Order, Element], errors: Iterable[Order] = ()
+    ) -> None:
+        self.region, self.width = region, width
+        bounds = region.largest(errors)
+        sizes = {order: region.with_logs(order, x) for order, x in terms.items() if x != 0}
+        known = [x for x, size in sizes.items() if not any(region.dominates(bound, size) for bound in bounds)]
+        known.sort(key=region.rank, reverse=True)
+        self.errors = (
+            region.largest([*bounds, *(sizes[x] for x in known[width:])]) if known[width:] else bounds
+        )
+        self.terms = {order: terms[order] for order in known[:width]}
+        self.sizes = [sizes[order] for order in self.terms]
+
+    def made(self, terms: Mapping[Order, Element], errors: Iterable[Order] = ()) -> "Series":
+        return Series(self.region, self.width, terms, errors)
 
     def like(self, value: Any) -> "Series":
-        if isinstance(value, Series):
-            return value
-        return Series({UNIT: fmpq(value) if isinstance(value, int) else value}, (), self.width)
+        return value if isinstance(value, Series) else self.made({UNIT: value * fmpq(1)})
 
-    @property
-    def extent(self) -> tuple[Scale, ...]:
-        """The scales that bound the whole series."""
-        return largest([*self.terms, *self.errors])
+    @cached_property
+    def extent(self) -> tuple[Order, ...]:
+        """The orders that bound the whole series."""
+        return self.region.largest([*self.sizes, *self.errors])
 
     def __add__(self, other: Any) -> "Series":
         other = self.like(other)
         terms = dict(self.terms)
-        for scale, coefficient in other.terms.items():
-            terms[scale] = terms[scale] + coefficient if scale in terms else coefficient
-        return Series(terms, self.errors + other.errors, self.width)
+        for order, coefficient in other.terms.items():
+            terms[order] = terms[order] + coefficient if order in terms else coefficient
+        return self.made(terms, self.errors + other.errors)
 
     def __mul__(self, other: Any) -> "Series":
-        other = self.like(other)
+        other, region = self.like(other), self.region
         sides = ((self, other), (other, self))
-        errors = largest(
-            [error * size for x, y in sides if x.errors for size in y.extent for error in x.errors]
+        errors = region.largest(
+            region.times(error, size) for x, y in sides if x.errors for size in y.extent for error in x.errors
         )
-        terms: dict[Scale, Element] = {}
-        for left, a in self.terms.items():
-            for right, b in other.terms.items():
-                scale = left * right
-                if scale in terms:
-                    terms[scale] += a * b
-                elif not any(error.dominates(scale) for error in errors):
-                    terms[scale] = a * b
-        return Series(terms, errors, self.width)
+        terms: dict[Order, Element] = {}
+        for (left, a), left_size in zip(self.terms.items(), self.sizes, strict=True):
+            for (right, b), right_size in zip(other.terms.items(), other.sizes, strict=True):
+                size = region.times(left_size, right_size)
+                if not any(region.dominates(error, size) for error in errors):
+                    order = region.times(left, right)
+                    terms[order] = terms[order] + a * b if order in terms else a * b
+        return self.made(terms, errors)
 
     def __pow__(self, exponent: int) -> "Series":
         if exponent >= 0:
@@ -67,29 +75,36 @@ class Series:
             for _ in range(exponent):
                 result *= self
             return result
-        scale, coefficient, small = self.factored()
-        leading = Series({scale**-1: 1 / coefficient}, (), self.width)
+        order, coefficient, small = self.factored()
+        leading = self.made({order**-1: 1 / coefficient})
         return (leading * small.substituted_into(lambda k: fmpq(-1) ** k)) ** -exponent
 
-    def factored(self) -> tuple[Scale, Element, "Series"]:
-        """Scale, coefficient and ε, where the series is coefficient · scale · (1 + ε) and ε → 0."""
+    def leading(self) -> tuple[Order, Element]:
+        """The term that outgrows all else throughout the domain, which may have to be split for that."""
+        domain = self.region.domain
         if not self.terms:
-            raise TooShort("undecided: the leading term of a denominator could not be found")
-        (scale, coefficient), *rest = self.terms.items()
-        if self.extent != (scale,):
-            raise Undecided("undecided: which term leads depends on the symbols; give them numbers")
-        inverse = scale**-1
-        terms = {each * inverse: x / coefficient for each, x in rest}
-        return scale, coefficient, Series(terms, [error * inverse for error in self.errors], self.width)
+            raise TooShort("undecided: the leading term could not be found")
+        (order, coefficient), *rest = self.terms.items()
+        others = self.region.largest([*(order for order, _ in rest), *self.errors])
+        if any((other / order).trend(domain) >= 0 for other in others):
+            raise TooShort("undecided: the leading term could not be told from the remainder")
+        return order, coefficient
+
+    def factored(self) -> tuple[Order, Element, "Series"]:
+        """Order, coefficient and ε, where the series is coefficient · order · (1 + ε) and ε → 0."""
+        order, coefficient = self.leading()
+        inverse, size = order**-1, self.sizes[0] ** -1
+        terms = {each * inverse: x / coefficient for each, x in self.terms.items() if each != order}
+        return order, coefficient, self.made(terms, [error * size for error in self.errors])
 
     def substituted_into(self, taylor: Callable[[int], Element]) -> "Series":
         """Σ taylor(k) ε^k, for this series ε, which must tend to 0."""
-        total = Series({UNIT: taylor(0)}, [size**self.width for size in self.extent], self.width)
+        total = self.made({UNIT: taylor(0)}, [size**self.width for size in self.extent])
         power = self.like(1)
         for k in range(1, self.width):
             product = power * self
-            power = Series(product.terms, product.errors + total.errors, self.width)
-            total += power * taylor(k) + Series({}, power.errors, self.width)
+            power = self.made(product.terms, product.errors + total.errors)
+            total += power * taylor(k) + self.made({}, power.errors)
             if not power.terms:
                 break
         return total

@@ -2,6 +2,7 @@
 
 import sympy as sp
 
+from ..chain.ladder import ladder_of
 from ..errors import Undecided
 from ..model.design import Design
 from ..model.domain import Domain
@@ -9,6 +10,11 @@ from ..model.rules import Rules
 from ..recurrence.growth import growth
 from ..recurrence.order import Order
 from ..recurrence.recurrence import LONGEST_STEP, Recurrence, recurrence_of
+from ..recurrence.settling import NotRational
+from ..recurrence.tail import Tail
+from .from_closed_form import ClosedFormExpansion, formula_in
+from .from_recurrence import RecurrenceExpansion
+from .region import Region
 
 
 def require_recurrence(design: Design) -> tuple[Rules, Recurrence]:
@@ -24,3 +30,15 @@ def require_recurrence(design: Design) -> tuple[Rules, Recurrence]:
 def order_of_sojourn(rules: Rules, penalty: sp.Expr, domain: Domain) -> Order | None:
     """None if T is infinite."""
     return growth(require_recurrence(rules)[1], penalty, domain)
+
+
+def expander(rules: Rules, penalty: sp.Expr, region: Region) -> ClosedFormExpansion | RecurrenceExpansion:
+    """A closed form is preferred, since it gives the constants exactly."""
+    ladder = ladder_of(rules)
+    formula = None if ladder is None else formula_in(ladder, penalty, region.domain)
+    if formula is not None:
+        return ClosedFormExpansion(formula, region)
+    try:
+        return RecurrenceExpansion(Tail(require_recurrence(rules)[1], penalty, region.domain), region)
+    except NotRational as reason:
+        raise NotRational(f"{reason}, so no expansion is derived; optimality() may still judge it") from None

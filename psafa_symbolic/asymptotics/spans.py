@@ -1,6 +1,7 @@
 """The ranges of the penalty within which an analysis keeps its form."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations_with_replacement, pairwise
 from typing import Any, NamedTuple
 
@@ -66,20 +67,27 @@ class Placing(NamedTuple):
 
 
 def placed(domain: Domain, chosen: Sequence[Span], symbols: Sequence[sp.Symbol]) -> Placing:
-    penalties, conditions = [], []
+    penalties, conditions, within = [], [], domain
     for at, (symbol, span) in enumerate(zip(symbols, chosen, strict=True)):
-        low, high = map(domain.field.expr, span[:2])
-        penalties.append(low if span.is_point else symbol)
+        penalties.append(domain.field.expr(span.low) if span.is_point else symbol)
         if span.is_point:
-            conditions.append(sp.Eq(symbol, low))
+            conditions.append(sp.Eq(*_sides(symbol, span.low, domain)))
             continue
         shared = at > 0 and chosen[at - 1] is span
-        low = symbols[at - 1] if shared else low
-        domain = domain.between(
-            symbol, domain.field(low), span.high, fmpq(2003 if shared else 4999 + 1000 * at, 10007)
-        )
-        conditions += [low < symbol, *([] if any(span is x for x in chosen[at + 1 :]) else [symbol < high])]
-    return Placing(tuple(penalties), domain, sp.And(*conditions))
+        low = domain.field(symbols[at - 1]) if shared else span.low
+        within = within.between(symbol, low, span.high, fmpq(2003 if shared else 4999 + 1000 * at, 10007))
+        conditions.append(sp.Gt(*_sides(symbol, low, domain)).reversed)
+        if not any(span is later for later in chosen[at + 1 :]):
+            conditions.append(sp.Lt(*_sides(symbol, span.high, domain)))
+    return Placing(tuple(penalties), within, sp.And(*conditions))
+
+
+def _sides(symbol: sp.Symbol, end: Element, domain: Domain) -> tuple[sp.Expr, sp.Expr]:
+    """Both, times the denominator if valid rules can make that zero: SymPy refuses to compare with 1/0."""
+    scale = domain.field.denominator(end)
+    whole = replace(domain, assumed=(), values={}, settled={})
+    scale = fmpq(1) if 0 not in whole.possible(scale) else scale * domain.sign(scale)
+    return symbol * domain.field.expr(scale), domain.field.expr(end * scale)
 
 
 def placings(domain: Domain, every: Sequence[Span], symbols: Sequence[sp.Symbol]) -> Iterator[Placing]:

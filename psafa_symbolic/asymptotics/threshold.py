@@ -12,6 +12,7 @@ from ..model.design import Design
 from ..model.domain import Domain, Fact, Split, cases
 from ..model.rules import Rules
 from ..model.tables import Chance
+from .evidence import hold_threshold
 from .sojourns import order_of_sojourn, require_recurrence
 from .spans import PENALTY, Span, placed, spans
 
@@ -28,7 +29,9 @@ def threshold(design: Design) -> sp.Expr:
     found = [(part, edge) for part, edge in cases(whole, lambda part: _edge(rules, part)) if edge is not None]
     if not found:
         raise NotErgodic("every branch traps the automaton, so it has no threshold; give it a way to switch")
-    return _by_cases(found, whole) if whole.symbols else found[0][1]
+    edge = _by_cases(found, whole) if whole.symbols else found[0][1]
+    hold_threshold(rules, edge, found[0][0])
+    return edge
 
 
 def _edge(rules: Rules, domain: Domain) -> sp.Expr | None:

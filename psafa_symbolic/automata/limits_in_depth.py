@@ -7,6 +7,7 @@ import sympy as sp
 from ..asymptotics.expansion import Expansion
 from ..asymptotics.quantities import expansion_of, regimes_of
 from ..asymptotics.regimes import Regimes
+from ..asymptotics.sojourns import require_recurrence
 from ..asymptotics.threshold import threshold
 from ..errors import InvalidInput, Undecided
 from ..model.environment import read_environment, read_penalties
@@ -14,7 +15,6 @@ from ..questions.best_depth import BestDepth, best_depth
 from ..questions.least_depth import Search
 from ..questions.optimality import Optimality, optimality
 from ..reading.values import read_probability, read_whole_depth
-from ..solve.in_depth import require_ladder
 from .chain_view import ChainView
 
 
@@ -32,12 +32,12 @@ class LimitsInDepth(ChainView):
             For symbols on which the regime depends: a dict of values that lie in the regime wanted.
         """
         self.design.validate(None)
-        return expansion_of(require_ladder(self.design), of, read_penalties(c), terms, action, near)
+        return expansion_of(require_recurrence(self.design)[0], of, read_penalties(c), terms, action, near)
 
     def regimes(self, terms: int = 1, of: str = "omega") -> Regimes:
         """The expansion of Ω_D for 0 < c_u < c_v < 1 (or of T, for "sojourn"), regime by regime."""
         self.design.validate(None)
-        return regimes_of(require_ladder(self.design), of, terms)
+        return regimes_of(require_recurrence(self.design)[0], of, terms)
 
     def optimality(self, c: Any) -> Optimality:
         """Whether it is expedient and ε-optimal, with limits, rate and reason. May raise `Undecided`."""

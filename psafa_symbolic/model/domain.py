@@ -20,7 +20,7 @@ from ..algebra.field import FieldEvaluator
 from ..algebra.ratio import Element, Ratio
 from ..algebra.reals import ANY, NEGATIVE, POSITIVE, ZERO, Signs, constraint, may_hold, some_value
 from ..errors import Undecided
-from ..symbols import D, d, theta
+from ..symbols import D, d
 from .rules import Rules
 
 Result = TypeVar("Result")
@@ -40,11 +40,14 @@ _RELATIONS = {
 
 
 class Split(Undecided):
-    """The sign of the polynomial `factor` is not the same throughout the domain."""
+    """The sign of the polynomial `factor` is not the same throughout the domain.
 
-    def __init__(self, message: str, factor: Element = None) -> None:
+    Without `sides`, it matters only whether it is zero.
+    """
+
+    def __init__(self, message: str, factor: Element = None, sides: bool = True) -> None:
         super().__init__(message)
-        self.factor = factor
+        self.factor, self.sides = factor, sides
 
 
 class Fact(NamedTuple):
@@ -70,7 +73,7 @@ class Domain:
     @classmethod
     def of(cls, rules: Rules, penalties: Sequence[sp.Expr] = ()) -> Self:
         """Every value that makes the rules valid, and the penalties lie strictly between 0 and 1."""
-        return cls.of_rates(_probabilities(rules), penalties)
+        return cls.of_rates(rules.formulas(), penalties)
 
     @classmethod
     def of_rates(cls, formulas: Sequence[sp.Expr], penalties: Sequence[sp.Expr] = ()) -> Self:
@@ -190,13 +193,25 @@ class Domain:
         message = f"undecided: the result depends on the sign of {self.field.expr(factor or element)}"
         raise Undecided(f"{message}; give numbers") if factor is None else Split(message, factor)
 
-    def parts(self, factor: Element, generic: bool = False) -> list[Self]:
-        """The parts on which a polynomial has each of its signs; if `generic`, not that where it is zero."""
-        signs = sorted(self.possible(factor) - (ZERO if generic else frozenset()), key=(1, -1, 0).index)
+    def require_nonzero(self, element: Element) -> None:
+        """The domain may have to be split for that. A factor that holds a function is passed over."""
+        plain = {*self.symbols, *self.field.relations}
+        for factor, _ in self.field.factors(element)[1] if self.has_symbols(element) else ():
+            if plain.issuperset(self.field.atoms_of(factor)) and 0 in self._signs_of(factor):
+                for part, _ in self.field.factors(self.field.norm(factor))[1]:
+                    if 0 in self._signs_of(part):
+                        raise Split(
+                            f"undecided: the result changes where {self.field.expr(part)} = 0", part, False
+                        )
+
+    def parts(self, split: Split, generic: bool = False) -> list[Self]:
+        """The parts that settle a split; if `generic`, not the one on which an equation holds."""
+        sides = (POSITIVE, NEGATIVE) if split.sides else (POSITIVE | NEGATIVE,)
+        kinds = (signs & self.possible(split.factor) for signs in (*sides, *([] if generic else [ZERO])))
         try:
-            return [self.assuming(factor, frozenset({sign})) for sign in signs]
-        except Split as split:
-            return self.parts(split.factor)  # solving the equation needs another sign first
+            return [self.assuming(split.factor, signs) for signs in kinds if signs]
+        except Split as first:
+            return self.parts(first)  # solving the equation needs another sign
 
     @cached_property
     def _own_constraints(self) -> list[str]:
@@ -270,7 +285,7 @@ class Domain:
         # The solver takes a function such as exp(-λ) for a free unknown, so it is told the value.
         functions = [
             Fact(self.field.atom(atom) - _rational(atom, point), ZERO)
-            for atom in self.field.atoms
+            for atom in self.field.atoms_of(*(fact.element for fact in (*self.valid, *self.assumed)))
             if symbol in atom.free_symbols <= set(point) and not atom.is_Symbol
             if atom not in self.field.relations and isinstance(atom, sp.exp | sp.log | sp.Pow)
         ]
@@ -322,11 +337,11 @@ def cases(
     try:
         found = compute(domain)
     except Split as split:
-        factor = split.factor
+        parts = domain.parts(split, generic)
     else:
         yield domain, found
         return
-    for part in domain.parts(factor, generic):
+    for part in parts:
         yield from cases(part, compute, generic)
 
 
@@ -336,13 +351,6 @@ def _rational(expr: sp.Expr, point: Mapping[sp.Basic, fmpq]) -> fmpq:
     if isinstance(value, arb) and not value.is_finite():
         raise Undecided(f"undecided: {expr} has no value for the symbols tried; give numbers")
     return value.mid().fmpq() if isinstance(value, arb) else value
-
-
-def _probabilities(rules: Rules) -> list[sp.Expr]:
-    """Formulas that valid rules keep at 0 or more."""
-    schedule, generic = rules.schedule, [p for _, p in rules.reward + rules.penalty]
-    generic += [theta[d], 1 - theta[d]] if rules.uses_schedule else []
-    return list(dict.fromkeys(put(p) for p in generic for put in (schedule.inner, schedule.final)))
 
 
 def by_role(symbols: set[sp.Symbol], formulas: Sequence[sp.Expr]) -> tuple[sp.Symbol, ...]:

@@ -1,6 +1,7 @@
 """Rules by depth: every action has one branch of D states, and all branches follow the same rules."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -49,6 +50,28 @@ class Rules:
 
     def responses(self) -> tuple[tuple[str, Moves], ...]:
         return ("reward", self.reward), ("penalty", self.penalty)
+
+    def formulas(self) -> list[sp.Expr]:
+        """Each probability, below the last depth and at it. Valid rules keep them all at 0 or more."""
+        generic = [p for _, p in self.reward + self.penalty]
+        generic += [theta[d], 1 - theta[d]] if self.uses_schedule else []
+        return list(
+            dict.fromkeys(put(p) for p in generic for put in (self.schedule.inner, self.schedule.final))
+        )
+
+    def replaced(self, values: Mapping[sp.Basic, sp.Expr]) -> "Rules":
+        """With values put in for symbols."""
+        if not values:
+            return self
+        reward, penalty = (
+            tuple((target, x) for target, p in moves if (x := p.xreplace(values)) != 0)
+            for _, moves in self.responses()
+        )
+        formula, last = self.schedule.formula.xreplace(values), self.schedule.last
+        schedule = replace(
+            self.schedule, formula=formula, last=None if last is None else last.xreplace(values)
+        )
+        return Rules(reward, penalty, self.entry, schedule)
 
     @property
     def uses_schedule(self) -> bool:

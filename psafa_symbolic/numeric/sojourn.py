@@ -1,19 +1,28 @@
 """The sojourn to any number of bits. The method is the first whose own error bound is small enough."""
 
+from contextlib import suppress
+
 import sympy as sp
 from flint import arb, fmpq
 
+from .. import limits
 from ..algebra.balls import BallEvaluator, NotEnclosed, Real, enclosed
 from ..chain.branch import branch_sojourn
 from ..chain.ladder import Ladder, ladder_of
 from ..closed_form.sojourn import sojourn_at
+from ..errors import Undecided
 from ..model.environment import Environment
 from ..model.rules import Rules
+from ..recurrence.certified import TooShallow
+from ..recurrence.matching import far_sojourn
+from ..recurrence.recurrence import recurrence_of
+from ..recurrence.stepping import DEEPEST
 from ..symbols import D
 from .rounded import with_rounded_chain
 from .stepping import stepped_sojourn
 
 _SHALLOW = 200
+_STEPPED = 4_000
 EFFORT = 2_000  # terms of a series, past which stepping is likely to be quicker
 
 
@@ -30,6 +39,12 @@ def sojourn_ball(rules: Rules, penalty: sp.Expr, depth: int, bits: int) -> Real 
             return formula_ball(formula, penalty, depth, bits)
         except (NotEnclosed, ZeroDivisionError):
             pass  # near u = w the series diverge, and there the stepping ends early
+    recurrence = recurrence_of(rules)
+    if recurrence is not None and depth > _STEPPED and formula is None:
+        with suppress(Undecided):
+            return far_sojourn(recurrence, penalty, depth, bits)
+    if DEEPEST.get() < min(depth, limits.STEPPED_DEPTH):
+        raise TooShallow("the elimination would have to go too deep")
     if ladder is not None and ladder.is_plain:
         return stepped_sojourn(ladder, penalty, depth, bits, formula is not None)
     machine, environment = rules.machine(1, depth), Environment(((penalty,),))

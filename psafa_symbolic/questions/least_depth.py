@@ -12,17 +12,17 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
 from .. import limits
 from ..algebra.balls import BallEvaluator, sign_of
 from ..asymptotics.expand import expand
-from ..asymptotics.region import Region
 from ..chain import shares
 from ..chain.ladder import Ladder, ladder_of
 from ..closed_form.sojourn import sojourn_at
 from ..errors import InvalidInput, LimitExceeded, Undecided, Unreachable
 from ..model.design import Design
+from ..model.domain import Domain
 from ..model.environment import Environment, Penalties, best_actions
 from ..model.rules import Rules
 from ..model.validity import is_nonincreasing
@@ -59,7 +59,7 @@ class Search:
         if not (isinstance(self.design, Rules) and ladder is not None and self._is_monotone(ladder)):
             return self._scan()
         self.design.validate(None)
-        found = self._skip_ranges(self.design, self._horizon(ladder))
+        found = self._skip_ranges(self.design, self._horizon(self.design))
         if found is not None:
             return found
         if self.accuracy != 1 and (self.limit is None or self._limit_is_enough()):
@@ -126,7 +126,7 @@ class Search:
             and all(is_nonincreasing(ladder.inner.switch.xreplace({C: c})) for c in set(self.penalties))
         )
 
-    def _horizon(self, ladder: Ladder) -> int:
+    def _horizon(self, rules: Rules) -> int:
         """No bound separates a share from its own limit, so there the expansion speaks for the deep end."""
         if self.accuracy == 1:
             return 1  # every sojourn is finite
@@ -136,8 +136,8 @@ class Search:
         def share(sojourns: Any, _: Any) -> Any:
             return shares.action_probabilities(sojourns)[self.best[0]]
 
-        terms, _ = expand(ladder, self.penalties, share, 2, Region())
-        from_below = len(terms) < 2 or terms[1].expr().subs(D, sp.Float(limits.DEPTH)).evalf() < 0
+        terms = expand(rules, self.penalties, share, 2, Domain()).kept
+        from_below = len(terms) < 2 or sign_of(terms[1].coefficient, {D: fmpq(limits.DEPTH)}) < 0
         stays_below = from_below and self._gaps(min(self.reach, _LONG_SCAN)).max() <= 0
         return _AT_THE_LIMIT if stays_below else limits.DEPTH
 

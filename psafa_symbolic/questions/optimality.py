@@ -1,31 +1,34 @@
 """The limit of an automaton's behaviour as D → ∞."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import sympy as sp
 
-from ..algebra.balls import bits_for, digits_of, sign_of
-from ..asymptotics.expand import Order, expand
-from ..asymptotics.functions import LOG
-from ..asymptotics.region import Region
-from ..chain.ladder import Ladder, ladder_of
+from ..algebra.balls import digits_of, sign_of
+from ..asymptotics.constants import Constant, Meaning
+from ..asymptotics.expand import expand, first_sojourn
+from ..asymptotics.region import LOG
+from ..asymptotics.sojourns import order_of_sojourn, require_recurrence
 from ..chain.shares import trapping_action
-from ..closed_form.sojourn import sojourn_at
-from ..errors import Undecided
+from ..errors import CheckFailed, Undecided
 from ..model.design import Design
+from ..model.domain import Domain
 from ..model.environment import Environment, Penalties, best_actions
 from ..model.rules import Rules
 from ..model.tables import Fixed
 from ..progress import tracked
 from ..reading.values import read_digits
+from ..recurrence.order import LOGARITHM, UNIT, Order, largest
+from ..recurrence.settling import NotRational
 from ..solve.digits import require_numbers
 from ..solve.exact import exact_values
 from ..solve.quantities import PROBABILITIES
+from ..symbols import D
 from ..typeset.blocks import PENALTY, Blocks, Equation, Math, Terms, say
 from ..typeset.display import Displayable
-from .limit_constant import NumericalLimit
-from .tails import Growth, tail_of
 
 _SHOWN_DIGITS = 5
 
@@ -53,14 +56,13 @@ class Optimality(Displayable):
     @property
     def is_numerical(self) -> bool:
         """Whether the limits hold a constant that is computed numerically; `evaluate` gives digits."""
-        return any(share.has(NumericalLimit) for share in self.action_probabilities)
+        return any(share.has(Constant) for share in self.action_probabilities)
 
     def evaluate(self, digits: int = 15) -> tuple[sp.Expr, ...]:
         """The limits of p_1, ..., p_r and then of M, as Floats."""
-        places = read_digits(digits)
-        limits = (*self.action_probabilities, self.expected_penalty)
-        constants = {x: x._eval_evalf(bits_for(places) + 6) for x in sp.Tuple(*limits).atoms(NumericalLimit)}
-        return tuple(digits_of(limit.xreplace(constants), places) for limit in limits)
+        return tuple(
+            digits_of(x, read_digits(digits)) for x in (*self.action_probabilities, self.expected_penalty)
+        )
 
     @cached_property
     def expedient(self) -> bool:
@@ -94,38 +96,41 @@ class Optimality(Displayable):
         ]
 
 
-def growth_of(rules: Rules, ladder: Ladder, penalty: sp.Expr) -> Growth | None:
-    """The leading behaviour of T; None if T is infinite."""
-    formula = sojourn_at(ladder, penalty)
-    if formula is sp.oo:
+class Growth(NamedTuple):
+    """T is coefficient · order, and then something of the order `correction`."""
+
+    order: Order
+    coefficient: sp.Expr | None  # None where it is not derived
+    correction: Sequence[Order] | None  # empty if nothing follows
+
+
+def growth_of(rules: Rules, penalty: sp.Expr, domain: Domain) -> Growth | None:
+    """None if T is infinite."""
+    order = order_of_sojourn(rules, penalty, domain)
+    if order is None:
         return None
-    if formula is None:
-        tail = tail_of(ladder)
-        growth = tail.growth(penalty)
-        if growth.order.has(sp.Sum):
-            return growth
-        # A power law of the tail's own, other than the bounded or the 1/θ_D one, is left to doubling.
-        exponent = tail.exponent(penalty) if growth.order == 1 or tail.is_summable else None
-        return growth._replace(coefficient=NumericalLimit(rules, penalty, growth.order, exponent))
-    (term,), omitted = expand(ladder, [penalty], lambda sojourns, c: sojourns[0], 1, Region())
-    correction = Growth(_rank(omitted[0]), omitted[0].expr()) if omitted else Growth((sp.S.Zero,), sp.S.Zero)
-    return Growth(_rank(term.order), term.order.expr(), term.coefficient / LOG**term.order.logs, correction)
-
-
-def _rank(order: Order) -> tuple[sp.Expr, ...]:
-    base, stretch, power = order.scale.rank
-    return tuple(map(sp.Rational, (base, stretch, power, 0, order.logs)))
+    try:
+        found = expand(rules, [penalty], first_sojourn, 1, domain)
+    except NotRational:
+        size = order.expr(domain)
+        meaning = Meaning(1, require_recurrence(rules)[1], penalty, size, None)
+        return Growth(order, None if size.has(sp.Sum) else Constant.of(meaning), None)
+    except Undecided:
+        return Growth(order, None, None)
+    (term,) = found.kept
+    if (term.order / order).trend(domain) != 0:
+        raise CheckFailed("two derivations of an order of growth disagree; please report this automaton")
+    return Growth(order, term.coefficient / LOG ** sp.Rational(str(order[LOGARITHM])), found.remainder)
 
 
 def optimality(design: Design, penalties: Penalties) -> Optimality:
     require_numbers(design, Environment((penalties,)))
-    best, ladder = best_actions(penalties), ladder_of(design)
+    best, domain = best_actions(penalties), Domain()
     if isinstance(design, Fixed):
         return _without_depth(design, penalties, best)
-    if ladder is None or not isinstance(design, Rules):
-        raise Undecided("undecided: limits in D are derived only for rules whose moves are those of a ladder")
+    rules, _ = require_recurrence(design)
     growths = {
-        c: growth_of(design, ladder, c) for c in tracked(sorted(set(penalties)), "Judging each penalty")
+        c: growth_of(rules, c, domain) for c in tracked(sorted(set(penalties)), "Judging each penalty")
     }
     trap = trapping_action([growths[c] for c in penalties])
     if trap is not None:
@@ -134,39 +139,44 @@ def optimality(design: Design, penalties: Penalties) -> Optimality:
         return Optimality(
             penalties, trap in best, shares, sp.oo if trap in best else sp.S.Zero, sp.S.Zero, reason
         )
-    return _from_growths(penalties, {c: growth for c, growth in growths.items() if growth})
+    return _from_growths(penalties, {c: growth for c, growth in growths.items() if growth}, domain)
 
 
-def _from_growths(penalties: Penalties, growths: dict[sp.Expr, Growth]) -> Optimality:
-    least, top = min(penalties), max(growth.rank for growth in growths.values())
-    leaders = sorted(c for c, growth in growths.items() if growth.rank == top)
+def _from_growths(penalties: Penalties, growths: dict[sp.Expr, Growth], domain: Domain) -> Optimality:
+    def leaders_among(candidates: list[sp.Expr]) -> list[sp.Expr]:
+        top = largest([growths[c].order for c in candidates], domain)
+        return [c for c in candidates if (growths[c].order / top).trend(domain) == 0]
+
+    def size(growth: Growth) -> str:
+        return "bounded" if growth.order == UNIT else f"of order {growth.order.expr(domain)}"
+
+    least, leaders = min(penalties), leaders_among(sorted(growths))
     weights = {c: growths[c].coefficient if len(leaders) > 1 else sp.S.One for c in leaders}
     if None in weights.values():
         raise Undecided("undecided: two sojourns grow alike, and their constants are not derived")
     total = sp.Add(*(weights.get(c, 0) for c in penalties))
     shares = tuple(weights.get(c, sp.S.Zero) / total for c in penalties)
+    if any(share.has(D) for share in shares):
+        raise Undecided(
+            "undecided: the shares depend on D modulo the length of a step, so they may have no limit"
+        )
     if len(growths) == 1:
         return Optimality(penalties, True, shares, sp.S.One, sp.S.Zero, "Every action has the same penalty.")
-    rival = max((c for c in sorted(growths) if c != least), key=lambda c: growths[c].rank)
+    rival = leaders_among([c for c in sorted(growths) if c != least])[0]
     own, other = growths[least], growths[rival]
-    odds = growth = sp.powsimp(own.order / other.order)
+    odds = growth = (own.order / other.order).expr(domain)
     if own.coefficient is not None and other.coefficient is not None:
         growth *= own.coefficient / other.coefficient
-    stay = f"The stay with the best action is {_size(own)}"
+    stay = f"The stay with the best action is {size(own)}"
     if leaders == [least]:
-        reason = f"{stay}, and outgrows the longest other stay, which is {_size(other)}."
+        reason = f"{stay}, and outgrows the longest other stay, which is {size(other)}."
         return Optimality(penalties, True, shares, growth, 1 / odds, reason)
-    reason = f"{stay}, and does not outgrow the stay at the penalty {rival}, which is {_size(other)}."
+    reason = f"{stay}, and does not outgrow the stay at the penalty {rival}, which is {size(other)}."
     # What fades last is a correction to a leading sojourn, or a whole sojourn that falls behind.
-    fading = [each.correction if c in leaders else each for c, each in growths.items()]
-    known = [each for each in fading if each is not None]
-    slowest = max(known, key=lambda each: each.rank).order if len(known) == len(fading) else None
-    rate = None if slowest is None else slowest / growths[leaders[0]].order
+    fading = [each.correction if c in leaders else [each.order] for c, each in growths.items()]
+    orders = [order / growths[leaders[0]].order for each in fading for order in each or ()]
+    rate = None if None in fading else largest(orders, domain).expr(domain) if orders else sp.S.Zero
     return Optimality(penalties, False, shares, growth, rate, reason)
-
-
-def _size(growth: Growth) -> str:
-    return "bounded" if growth.order == 1 else f"of order {growth.order}"
 
 
 def _without_depth(design: Design, penalties: Penalties, best: list[int]) -> Optimality:

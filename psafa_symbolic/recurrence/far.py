@@ -10,13 +10,13 @@ The walk from depth 1 gets there with the chance b/y(D). The series come from th
 γ, α, b and B connect them to the shallow end.
 """
 
-from collections.abc import Callable, Mapping
-from functools import cache, cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from .elimination import Passage, is_zero
+from .elimination import Front, Passage, is_zero
 from .formal import CONSTANT, NOTHING, Formal, Solver
 from .outer_factor import outer_factor
 from .tail import SOURCES
@@ -50,7 +50,7 @@ class Far:
         self.outer = outer_factor(solver)
 
     @cached_property
-    def zeros(self) -> list[Any]:
+    def zeros(self) -> list[Front]:
         """The pattern of zeros in the elimination, by D - 1 modulo the stride."""
         return [self.modes.tail.front(offset) for offset in range(self.stride)]
 
@@ -81,6 +81,35 @@ class Far:
                 Connection(False, name, lattice) for name in (*gathered, *[RISING] * bool(self.modes.rising))
             ]
         return found
+
+    def connected(
+        self, depth: int, fronts: Sequence[Front], value: Callable[[str, int], Any]
+    ) -> dict[Connection, Any]:
+        """The constants, from the solutions' values and the elimination below `depth`, on each lattice."""
+        constants: dict[Connection, Any] = {}
+        for each in sorted(self.connections):
+            at, front = depth + each.lattice, fronts[each.lattice]
+            if each.at_start:
+                parts = self.mixture(each.solution, constants, 0).items()
+                ahead = sum(_onward(front.start, partial(value, name), at) * weight for name, weight in parts)
+                constants[each] = getattr(front.start, each.solution, 0) + ahead
+            else:
+                own, falling = (
+                    self.misfit(name, self.stride, at, front, value) for name in (each.solution, FALLING)
+                )
+                constants[each] = -own / falling
+        return constants
+
+    def misfit(self, name: str, back: int, depth: int, front: Front, value: Callable[[str, int], Any]) -> Any:
+        """How far a solution is from what the elimination says of the depth that far back."""
+        behind = front.behind[back - 1]
+        if self.solutions[name].is_constant and name in (RISING, FALLING):
+            return sum(behind[1:-1])  # 1 less the chance of coming back, with no subtraction
+        return (
+            value(name, depth - back)
+            - _onward(behind, partial(value, name), depth)
+            - getattr(behind, name, 0)
+        )
 
     def passages(
         self, offset: int, constants: Mapping[Connection, Any], value: Callable[[Formal], Any]
@@ -136,6 +165,10 @@ class Far:
             for back, known in enumerate(zeros.behind, start=1)
         ]
         return start, behind
+
+
+def _onward(passage: Passage, value: Callable[[int], Any], depth: int) -> Any:
+    return sum(chance * value(depth + i) for i, chance in enumerate(passage.onward))
 
 
 class _Ends:

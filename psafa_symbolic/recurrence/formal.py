@@ -30,8 +30,12 @@ class Formal(NamedTuple):
     error: arb | None = None
 
     @property
+    def is_exact(self) -> bool:
+        return self.error is not None and bool(self.error.is_zero())
+
+    @property
     def is_constant(self) -> bool:
-        return self.order == UNIT and self.error is not None and self.error.is_zero()
+        return self.is_exact and self.order == UNIT
 
 
 CONSTANT = Formal(UNIT, [[ONE]], 1, arb(0))
@@ -43,7 +47,7 @@ class Change:
 
     def __init__(self, shift: int, q: int, length: int) -> None:
         self.shift, self.q, self.length = shift, q, length
-        self.logs: list[list[Any]] = []
+        self.logs = [ps.padded([], length)]
 
     def add(self, coefficient: Any, power: int, logs: int) -> None:
         q, room = self.q, self.length - power
@@ -141,7 +145,8 @@ class Solver:
         """f(d + shift) - f(d)."""
         if formal.is_constant or shift == 0:
             return NOTHING
-        length, change = len(formal.logs[0]), Change(shift, self.q, len(formal.logs[0]))
+        length = len(formal.logs[0])
+        change = Change(shift, self.q, length)
         for m, row in enumerate(formal.logs):
             for j, value in enumerate(row):
                 change.add(value, j, m)

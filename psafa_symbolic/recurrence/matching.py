@@ -4,7 +4,8 @@ With steps of one every ball is proved. With longer steps the solutions that fad
 out, so the result is accepted only once it agrees with the elimination at 2N.
 """
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
 import sympy as sp
@@ -18,23 +19,23 @@ from ..model.domain import Domain
 from ..symbols import C, D
 from .certified import Certifier, TooShallow
 from .elimination import Front, Passage, sojourn
-from .far import FALLING, RISING, Far
-from .formal import Formal
+from .far import FALLING, RISING, Connection, Far
 from .modes import Modes
 from .recurrence import LONGEST_STEP, Recurrence
-from .stepping import Stepper
+from .stepping import DEEPEST, Stepper
 from .tail import Tail
 
 _BITS_A_TERM = 5
-_LEAST_DEPTH = 64
+_LEAST_DEPTH = 128
 _CHECKED_FURTHER = 12
 _ROUNDED_BITS = 32
+_GUARD_BITS = 16
 
 
-class Matched:
-    """T, and its parts, to about `bits` at every depth from `holds_from` on."""
+class Matching:
+    """The series for about `bits`, and the constants from the latest N. Both hold from `holds_from` on."""
 
-    def __init__(self, modes: Modes, bits: int, deepest: int) -> None:
+    def __init__(self, modes: Modes, bits: int) -> None:
         self.modes, self.bits, tail = modes, bits, modes.tail
         self.is_proved = set(tail.operator) <= {-1, 0, 1} and len(tail.rates.ups) == 1
         growth = max(0, *(-start for start, _ in tail.sources.values()))
@@ -43,91 +44,86 @@ class Matched:
         with ctx.workprec(self.precision):
             self.certifier = Certifier(modes, length, self.convert)
             self.far = Far(self.certifier)
-            depth, stepper = (
-                max(_LEAST_DEPTH, tail.settles_at),
-                Stepper(tail.recurrence, tail.penalty, bits + 32),
-            )
-            formal = self.far.solutions, self.far.outer
-            while depth <= deepest:
-                if self._certify(*formal, depth) and self._match(stepper, depth + 2 * LONGEST_STEP):
-                    return
-                depth = max(3 * depth // 2, stepper.depth)
-        raise TooShallow(f"the series in the depth do not yet hold at depth {deepest:,}")
+        self._formal = self.far.solutions, self.far.outer
+        self._stepper = Stepper(tail.recurrence, tail.penalty, bits + 32)
+        self._next = max(_LEAST_DEPTH, tail.settles_at)
+        self.constants: dict[Connection, arb] = {}
+        self.holds_from: int | None = None
+        self.is_final = False  # the series are as good as `bits`, so a larger N would gain nothing
 
     def convert(self, element: Element) -> arb:
         """At the working precision."""
-        return arb(
-            BallEvaluator()(self.modes.domain.field.expr(element)) if isinstance(element, Ratio) else element
-        )
+        field = self.modes.domain.field
+        return arb(BallEvaluator()(field.expr(element)) if isinstance(element, Ratio) else element)
 
-    def _certify(self, solutions: dict[str, Formal], outer: list[Formal], depth: int) -> bool:
-        """Whether the errors are small enough from this depth on."""
-        certifier, modes = self.certifier, self.modes
+    def until(self, compute: Callable[[], Any], bits: int, deepest: int = limits.STEPPED_DEPTH) -> Any:
+        """A ball that depends on the constants, with N raised until it has that many right bits."""
+        while True:
+            if self.holds_from is not None and self.holds_from <= deepest:
+                with ctx.workprec(max(ctx.prec, self.precision)):
+                    found = compute()
+                if self.is_final or not isinstance(found, arb) or found.rel_accuracy_bits() >= bits:
+                    return found
+            if 2 * self._next > min(deepest, DEEPEST.get()):
+                raise TooShallow(f"the series in the depth do not yet hold at depth {self._next // 2:,}")
+            self.deepen()
+
+    def deepen(self) -> None:
+        depth, self.holds_from = self._next, None
+        with ctx.workprec(self.precision):
+            if self._certify(depth):
+                self._match(depth + 2 * LONGEST_STEP)
+        self._next = max(2 * depth, self._stepper.depth)
+
+    def _certify(self, depth: int) -> bool:
+        """Bound the errors from this depth on; False if it is too shallow for that."""
+        certifier, modes, (solutions, outer) = self.certifier, self.modes, self._formal
         certifier.depth, x = depth, certifier.root(depth)
         found = {}
         for name, formal in solutions.items():
             mode = {RISING: modes.rising, FALLING: modes.falling}.get(name)
             try:
-                found[name] = own = certifier.certified(
-                    formal, mode, modes.tail.sources.get(name, (0, ()))[1]
-                )
+                found[name] = certifier.certified(formal, mode, modes.tail.sources.get(name, (0, ()))[1])
             except TooShallow:
                 return False
-            size = sum(abs(arb(row[0])) for row in own.logs if row)
-            if not (own.error == 0 or own.error * x**own.exact_to * depth**2 < size * arb((1, -self.bits))):
-                return False
+        errors = [
+            each.error * x**each.exact_to / sum(abs(arb(row[0])) for row in each.logs)
+            for each in found.values()
+            if each.error != 0
+        ]
+        self.is_final = all(error * depth**2 < arb((1, -self.bits)) for error in errors)
         self.far.solutions = found
         # The outer factor is not proved: its last terms stand for its error.
+        last_terms = (sum(abs(arb(term)) for term in b.logs[0][-modes.q :]) for b in outer)
         self.far.outer = [
-            b._replace(error=sum(abs(arb(t)) for t in b.logs[0][-modes.q :]) / x**modes.q) for b in outer
+            b._replace(error=size / x**modes.q) for b, size in zip(outer, last_terms, strict=True)
         ]
-        return True
+        return all(error < fmpq(1, 2**_GUARD_BITS) for error in errors)
 
-    def _match(self, stepper: Stepper, depth: int) -> bool:
-        far, stride = self.far, self.far.stride
-        depth += (1 - depth) % stride
-        fronts = [stepper.front(depth + lattice) for lattice in range(stride)]
-
+    def _match(self, depth: int) -> None:
         def value(name: str, at: int) -> arb:
-            found = self.certifier.value(far.solutions[name], at)
+            found = self.certifier.value(self.far.solutions[name], at)
             return found if self.is_proved else widened(found, -self.bits)
 
-        def onward(passage: Passage, name: str, at: int) -> arb:
-            return sum(chance * value(name, at + i) for i, chance in enumerate(passage.onward))
-
-        def misfit(name: str, lattice: int) -> arb:
-            """How far a solution is from what the elimination says of the depth before."""
-            at, behind = depth + lattice, fronts[lattice].behind[stride - 1]
-            if far.solutions[name].is_constant and name in (RISING, FALLING):
-                return sum(behind[1:-1])
-            return value(name, at - stride) - onward(behind, name, at) - getattr(behind, name, 0)
-
-        self.constants = {
-            x: -misfit(x.solution, x.lattice) / misfit(FALLING, x.lattice)
-            for x in far.connections
-            if not x.at_start
-        }
-        for x in (x for x in far.connections if x.at_start):
-            parts = far.mixture(x.solution, self.constants, 0).items()
-            start = fronts[0].start
-            self.constants[x] = getattr(start, x.solution, 0) + sum(
-                onward(start, name, depth) * weight for name, weight in parts
-            )
-        self.holds_from = depth + _CHECKED_FURTHER if self.is_proved else 2 * depth
-        return self._agrees(stepper.front(self.holds_from))
-
-    def _agrees(self, front: Front) -> bool:
-        start, behind = self.passages(self.holds_from)
-        pairs = [(sum(start.onward), sum(front.start.onward)), *zip(start[1:], front.start[1:], strict=True)]
-        for back in range(self.far.stride - 1, len(behind) if self.modes.falling else 0, self.far.stride):
-            pairs += zip(behind[back][1:], front.behind[back][1:], strict=True)
-        if all(arb(ours).overlaps(stepped) for ours, stepped in pairs):
-            return True
-        if self.is_proved:
+        stride = self.far.stride
+        depth += (1 - depth) % stride
+        self.constants = self.far.connected(
+            depth, [self._stepper.front(depth + k) for k in range(stride)], value
+        )
+        further = depth + _CHECKED_FURTHER if self.is_proved else 2 * depth
+        if self._agrees(further, self._stepper.front(further)):
+            self.holds_from = further
+        elif self.is_proved:
             raise CheckFailed(
                 "the series in the depth disagree with the elimination; please report this automaton"
             )
-        return False
+
+    def _agrees(self, depth: int, front: Front) -> bool:
+        start, behind = self.passages(depth)
+        pairs = [(sum(start.onward), sum(front.start.onward)), *zip(start[1:], front.start[1:], strict=True)]
+        for back in range(self.far.stride - 1, len(behind), self.far.stride):
+            pairs += zip(behind[back][1:], front.behind[back][1:], strict=True)
+        return all(arb(ours).overlaps(stepped) for ours, stepped in pairs)
 
     def passages(self, depth: int) -> tuple[Passage, list[Passage]]:
         offset = (depth - 1) % self.far.stride
@@ -139,10 +135,8 @@ class Matched:
         with ctx.workprec(self.precision + 2 * depth.bit_length()):
             evaluator = BallEvaluator({D: fmpq(depth)})
             evaluator = evaluator.given({C: evaluator(self.modes.tail.penalty)})
-            entered = recurrence.rates(evaluator, 1).ups[0]
-            return sojourn(
-                *self.passages(depth), recurrence.last_rates(evaluator, depth), recurrence.entry, entered
-            )
+            entered, last = recurrence.rates(evaluator, 1).ups[0], recurrence.last_rates(evaluator, depth)
+            return sojourn(*self.passages(depth), last, recurrence.entry, entered)
 
 
 @lru_cache(maxsize=64)
@@ -150,15 +144,20 @@ def numeric_modes(recurrence: Recurrence, penalty: sp.Expr) -> Modes:
     return Modes(Tail(recurrence, penalty, Domain()))
 
 
-def matched(
-    recurrence: Recurrence, penalty: sp.Expr, bits: int, deepest: int = limits.STEPPED_DEPTH
-) -> Matched:
-    """Raises `TooShallow` if that needs the elimination to go past `deepest`."""
-    return _matched(
-        recurrence, penalty, -(-bits // _ROUNDED_BITS) * _ROUNDED_BITS, min(deepest, limits.STEPPED_DEPTH)
-    )
+def matching(recurrence: Recurrence, penalty: sp.Expr, bits: int) -> Matching:
+    return _matching(recurrence, penalty, -(-(bits + _GUARD_BITS) // _ROUNDED_BITS) * _ROUNDED_BITS)
 
 
 @lru_cache(maxsize=64)
-def _matched(recurrence: Recurrence, penalty: sp.Expr, bits: int, deepest: int) -> Matched:
-    return Matched(numeric_modes(recurrence, penalty), bits, deepest)
+def _matching(recurrence: Recurrence, penalty: sp.Expr, bits: int) -> Matching:
+    return Matching(numeric_modes(recurrence, penalty), bits)
+
+
+def far_sojourn(recurrence: Recurrence, penalty: sp.Expr, depth: int, bits: int) -> Any:
+    """T with that many right bits, or None if it is infinite. Raises `TooShallow` if the depth is."""
+    for more in (0, bits, 3 * bits):
+        each = matching(recurrence, penalty, bits + more)
+        found = each.until(partial(each.sojourn, depth), bits, depth)
+        if not isinstance(found, arb) or found.rel_accuracy_bits() >= bits:
+            return found
+    raise TooShallow("the series in the depth cancel too far")

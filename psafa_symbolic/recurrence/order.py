@@ -1,6 +1,7 @@
 """Orders of growth: base^D times powers of Γ(D), exp(D^α), D, ln D and the like, with exact exponents."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -124,11 +125,25 @@ class Order:
         return largest([integral, UNIT], domain)
 
     def expr(self, domain: Domain) -> sp.Expr:
-        powers = (shape.function ** domain.expr(x) for shape, x in self.exponents.items())
-        return sp.Mul(domain.expr(self.base) ** D, *powers)
+        powers = [shape.function ** _by_symbol(x, domain) for shape, x in self.exponents.items()]
+        exponent = sp.Add(*(x.exp for x in powers if isinstance(x, sp.exp)))
+        others = (x for x in powers if not isinstance(x, sp.exp))
+        return sp.Mul(domain.expr(self.base) ** D, sp.exp(exponent), *others)
 
 
 UNIT = Order()
+
+
+def _by_symbol(exponent: Element, domain: Domain) -> sp.Expr:
+    """As a sum with a part for each penalty, such as 1 - c/(1 - c), unless that is much longer."""
+    rest, parts = exponent, []
+    for symbol in domain.symbols[::-1][:2]:
+        if domain.field.is_rational_in(rest, symbol):
+            with suppress(ZeroDivisionError):
+                at_zero = domain.field.substitute(rest, symbol, NOUGHT)
+                rest, parts = at_zero, [*parts, rest - at_zero]
+    whole, split = domain.expr(exponent), sp.Add(*map(domain.expr, (rest, *parts)))
+    return split if not parts or sp.count_ops(split) <= sp.count_ops(whole) + 2 else whole
 
 
 def largest(orders: Iterable[Order], domain: Domain) -> Order:

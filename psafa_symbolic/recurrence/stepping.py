@@ -1,14 +1,30 @@
 """The elimination in balls, depth by depth."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import sympy as sp
 from flint import arb, arf, ctx
 
+from .. import limits
 from ..algebra.balls import BallEvaluator, widened
 from ..symbols import C
 from .elimination import Front, Passage
 from .recurrence import Recurrence
+
+DEEPEST = ContextVar("deepest", default=limits.STEPPED_DEPTH)  # how far an elimination may go
+
+
+@contextmanager
+def no_deeper_than(depth: int) -> Iterator[None]:
+    """For checks, which must not cost more than what they check."""
+    token = DEEPEST.set(depth)
+    try:
+        yield
+    finally:
+        DEEPEST.reset(token)
 
 
 class Stepper:

@@ -89,7 +89,7 @@ class Tail:
     def front(self, offset: int = 0) -> Front:
         """An elimination with the same zeros as the true one, at a large depth of 1 + offset modulo 6."""
         depths, domain = list(self._telling_depths(offset)), self.domain
-        near = {depth: self._rates_at(depth) for depth in depths if self._is_near_an_event(depth)}
+        near = {depth: self.rates_at(depth) for depth in depths if self._is_near_an_event(depth)}
 
         def eliminated(happens: Callable[[Element], bool]) -> Front | None:
             far = self._far_pattern
@@ -116,7 +116,7 @@ class Tail:
     def _is_near_an_event(self, depth: int) -> bool:
         return depth <= self.turns_until or any(abs(depth - centre) <= 2 for centre in self.eventful)
 
-    def _rates_at(self, depth: int) -> Rates:
+    def rates_at(self, depth: int) -> Rates:
         evaluator = self.domain.evaluator
         return self.recurrence.rates(evaluator.given({C: evaluator(self.penalty)}), depth)
 

@@ -1,0 +1,133 @@
+"""Constants with no closed form. Each is a coefficient in the expansion of T, which `N` can evaluate."""
+
+from typing import Any, NamedTuple
+
+import sympy as sp
+from flint import arb, ctx, fmpq
+
+from ..algebra.balls import BallEvaluator, Real, to_mpf
+from ..algebra.long_numbers import to_rational
+from ..model.domain import Domain
+from ..recurrence.far import Connection
+from ..recurrence.growth import growth
+from ..recurrence.matching import matching
+from ..recurrence.recurrence import Recurrence
+from ..special.functions import Enclosed
+
+_GUARD_BITS = 22  # of the 24 or more that every caller of `enclose` adds
+_CANCELLED_BITS = 256
+
+
+def placeholder(connection: Connection) -> sp.Symbol:
+    return sp.Dummy("connection_{}_{}_{}".format(*connection), dummy_index=0)
+
+
+class Meaning(NamedTuple):
+    """The coefficient of `order` in T at `penalty`, all in `symbols`.
+
+    `value` is that in placeholders for the connection constants; None if the rates are not rational.
+    """
+
+    number: int
+    recurrence: Recurrence
+    penalty: sp.Expr
+    order: sp.Expr
+    value: sp.Expr | None
+    symbols: tuple[sp.Symbol, ...] = ()
+
+
+class _Definition(sp.AtomicExpr):
+    is_number = is_commutative = True
+    __slots__ = ("meaning",)
+
+    def __new__(cls, meaning: Meaning) -> Any:
+        definition = super().__new__(cls)
+        definition.meaning = meaning
+        return definition
+
+    def __getnewargs__(self) -> tuple[Meaning]:
+        return (self.meaning,)
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        number, recurrence, penalty, order, _, symbols = self.meaning
+        return (
+            number,
+            penalty,
+            order,
+            sp.Tuple(*symbols, *recurrence.inner.each(), *recurrence.last.each()),
+            recurrence.entry,
+        )
+
+    def sort_key(self, order: Any = None) -> Any:
+        return (
+            self.class_key(),
+            (1, (f"{self.meaning.penalty} {self.meaning.number}",)),
+            sp.S.One.sort_key(),
+            sp.S.One,
+        )
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"A_{self.meaning.number}"
+
+
+class Constant(Enclosed, sp.Function):
+    """It prints as A_1(c), A_2(c), ... Its arguments are its definition and the values of its symbols."""
+
+    is_commutative = True
+
+    @classmethod
+    def of(cls, meaning: Meaning) -> "Constant":
+        return cls(_Definition(meaning), *meaning.symbols)
+
+    def _at(self, expr: sp.Expr) -> sp.Expr:
+        return expr.xreplace(dict(zip(self.args[0].meaning.symbols, self.args[1:], strict=True)))
+
+    @property
+    def penalty(self) -> sp.Expr:
+        return self._at(self.args[0].meaning.penalty)
+
+    @property
+    def order(self) -> sp.Expr:
+        """The function of D that it multiplies in the expansion of T."""
+        return self._at(self.args[0].meaning.order)
+
+    def enclose(self, value: BallEvaluator) -> Real:
+        meaning = self.args[0].meaning
+        exact = {key: to_rational(x) for key, x in value.values.items() if isinstance(x, fmpq)}
+        given = (x.xreplace(exact).replace(lambda y: y.is_Float, sp.Rational) for x in self.args[1:])
+        point = dict(zip(meaning.symbols, given, strict=True))
+        recurrence, penalty = meaning.recurrence.replaced(point), meaning.penalty.xreplace(point)
+        if meaning.value is None:
+            from ..recurrence.smooth_limit import smooth_limit
+
+            order = growth(recurrence, penalty, domain := Domain())
+            assert order is not None
+            return smooth_limit(recurrence, penalty, order, domain, ctx.prec - _GUARD_BITS)
+        formula, found = meaning.value.xreplace(point), matching(recurrence, penalty, ctx.prec)
+
+        def ball() -> arb:
+            known = {placeholder(key): x for key, x in found.constants.items()}
+            return arb(BallEvaluator(dict.fromkeys(formula.free_symbols, fmpq(0)) | known)(formula))
+
+        return found.until(ball, ctx.prec)
+
+    def _eval_evalf(self, prec: int) -> sp.Expr | None:
+        """As in SymPy's own sums, what still cancels after many more bits is given as 0."""
+        if self.free_symbols:
+            return None
+        for bits in (prec + _GUARD_BITS, 2 * prec + _CANCELLED_BITS):
+            with ctx.workprec(bits):
+                ball = self.enclose(BallEvaluator())
+            if ball.rel_accuracy_bits() >= prec:
+                return sp.Float._new(to_mpf(ball), prec)
+        return sp.Float(0) if ball.contains(0) else super()._eval_evalf(prec)
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr | None:
+        return None if symbol in self.free_symbols else sp.S.Zero
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{printer._print(self.args[0])}({printer._print(self.penalty)})"
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        penalty = str(self.penalty) if self.penalty.is_Rational else printer._print(self.penalty)
+        return f"A_{{{self.args[0].meaning.number}}}({penalty})" + ("" if exp is None else f"^{{{exp}}}")

@@ -1,0 +1,192 @@
+"""The expansion of T from the recurrence alone. Its series are exact, and its constants get names."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import sympy as sp
+from flint import ctx, fmpq
+
+from ..algebra.algebraic import complex_roots
+from ..algebra.balls import BallEvaluator
+from ..algebra.field import Field, horner
+from ..algebra.linear import solve_linear
+from ..algebra.ratio import Element
+from ..errors import Undecided
+from ..recurrence.elimination import Front, sojourn
+from ..recurrence.far import FALLING, RISING, UNITY, Connection, Far
+from ..recurrence.formal import NOTHING, Formal
+from ..recurrence.modes import Modes
+from ..recurrence.order import LOGARITHM, Order
+from ..recurrence.outer_factor import OuterCoefficient
+from ..recurrence.settling import settled
+from ..recurrence.tail import Tail
+from ..recurrence.terminating import ExactSolver, polynomial_at
+from ..symbols import C, D, d
+from .constants import Constant, Meaning, placeholder
+from .functions import SeriesEvaluator
+from .region import LOG, Region
+from .series import Series
+
+_EXACTLY_ELIMINATED = 500
+_SHORT_CONSTANT = 120  # characters; a longer one reads better under a name
+_UNKNOWN = sp.IndexedBase("unknown")
+_ROOT_BITS, _ROUNDED_ROOT = 128, 100
+
+
+class RecurrenceExpansion:
+    def __init__(self, tail: Tail, region: Region) -> None:
+        self.tail, self.region, self.domain, self.modes = tail, region, region.domain, Modes(tail)
+        self._named: list[tuple[Element, Element]] = []  # each name, and what it stands for
+
+    def series(self, width: int) -> list[Series | None]:
+        """T for each value of D - 1 modulo the stride; None where it is infinite."""
+        far = Far(ExactSolver(self.modes, width + self.modes.q + self.modes.gap))
+        evaluator, recurrence = SeriesEvaluator(self.region, width), self.tail.recurrence
+
+        def value(formal: Formal) -> Series | Element:
+            orders = [formal.order * Order.power(fmpq(-j, self.modes.q)) for j in range(formal.exact_to + 1)]
+            terms = [horner(column, self.region.field(LOG)) for column in zip(*formal.logs, strict=True)]
+            errors = [orders[-1] * Order({LOGARITHM: fmpq(len(formal.logs) - 1)})]
+            if formal.is_exact:
+                errors = self._left_out(formal, errors)
+            return (
+                Series(self.region, width, dict(zip(orders, terms, strict=False)), errors)
+                if terms or errors
+                else fmpq(0)
+            )
+
+        def rate(formula: sp.Expr) -> Series | Element:
+            far_out = settled(formula.xreplace({D: d}))[0].xreplace({d: D, C: self.tail.penalty})
+            return evaluator(far_out.xreplace(self.domain.values))
+
+        constants, last = self._constants(far), recurrence.last.mapped(rate)
+        entered = self.tail.rates_at(1).ups[0]
+        found = (
+            sojourn(*far.passages(k, constants, value), last, recurrence.entry, entered)
+            for k in range(far.stride)
+        )
+        return [None if each is None else self._renamed(evaluator(D).like(each)) for each in found]
+
+    def _left_out(self, formal: Formal, errors: list[Order]) -> list[Order]:
+        """Beside an exact y₋ or y₊, what bounds the solutions that longer steps add on that side."""
+        steps, falling = [k // self.modes.stride for k in self.tail.steps], self.modes.falling
+        if max(steps, default=0) > 1 and formal.order.base != 1:
+            return errors
+        if min(steps, default=0) >= -1 or falling is None or formal.order.base != falling.order.base:
+            return []
+        polynomial = [
+            self.modes.limits.get(k, fmpq(0))
+            for k in range(min(self.tail.steps), max(self.tail.operator) + 1)
+        ]
+        if self.domain.symbols or formal.order.base == 1 or self.modes.stride > 1:
+            return errors if formal.order.base != 1 or self.modes.killing is not None else []
+        with ctx.workprec(_ROOT_BITS):
+            roots = complex_roots([BallEvaluator()(self.region.field.expr(x)) for x in polynomial])
+            above = fmpq(
+                (abs(roots[-min(steps) - 2]) * _ROUNDED_ROOT).upper().floor().unique_fmpz() + 1, _ROUNDED_ROOT
+            )
+        return [Order(base=above)] if self.domain.sign(formal.order.base - above) > 0 else errors
+
+    def _constants(self, far: Far) -> dict[Connection, Element]:
+        """A constant is exact if the solutions that it is made of are. The others get placeholders."""
+        field, tail, stride = self.region.field, self.tail, far.stride
+        constants = {each: field(placeholder(each)) for each in far.connections}
+        depth = tail.settles_at + (1 - tail.settles_at) % stride
+        exact = any(
+            each.is_exact and each is not NOTHING for name, each in far.solutions.items() if name != UNITY
+        )
+        # The elimination is exact only in numbers that stay short, and roots of each depth do not.
+        if (
+            depth > _EXACTLY_ELIMINATED
+            or tail.q > 1
+            or not (exact or Connection(True, RISING) not in constants)
+        ):
+            return constants
+        long_steps_down = min(tail.operator) < -stride
+
+        def value(name: str, at: int) -> Element:
+            formal = far.solutions[name]
+            if not formal.is_exact or (name == FALLING and long_steps_down):
+                return field(_UNKNOWN[sp.Symbol(name), at])
+            return formal.order.base**at * polynomial_at(formal, at)
+
+        fronts = self._exact_fronts(depth)
+        for each, found in far.connected(depth, fronts, value).items():
+            # With longer steps down, a solution must fit at each depth that a step can reach.
+            backs = range(2 * stride, 1 - min(tail.operator), stride)
+            misfits = (
+                far.misfit(each.solution, k, depth + each.lattice, fronts[each.lattice], value) for k in backs
+            )
+            short = len(str(field.parts(found))) <= _SHORT_CONSTANT
+            if short and not field.depends(found, _UNKNOWN) and all(x == 0 for x in misfits):
+                constants[each] = found
+        return constants
+
+    def _exact_fronts(self, depth: int) -> list[Front]:
+        zero, one = fmpq(0), fmpq(1)
+        fronts = [Front.initial(self.tail.rates, zero, one)]
+        for k in range(1, depth + self.modes.stride - 1):
+            fronts.append(fronts[-1].advanced(self.tail.rates_at(k), zero, one))
+        return fronts[depth - 1 :]
+
+    def _renamed(self, series: Series) -> Series:
+        field, terms = self.region.field, {}
+        for order, whole in series.terms.items():
+            above, below = (
+                field.coefficients(x, LOG) for x in (field.numerator(whole), field.denominator(whole))
+            )
+            if len(below) > 1 and self._hidden([whole]):
+                raise Undecided("undecided: a term divides by ln D plus a constant that has no closed form")
+            if len(below) == 1:
+                parts = [(order * Order({LOGARITHM: fmpq(k)}), x / below[0]) for k, x in enumerate(above)]
+                whole = horner([self._in_names(*part) for part in parts[::-1]][::-1], field(LOG))
+            terms[order] = whole
+        return series.made(terms, series.errors)
+
+    def _hidden(self, elements: Iterable[Element]) -> list[sp.Expr]:
+        atoms = self.region.field.atoms_of(*elements)
+        return [
+            x
+            for x in atoms
+            if isinstance(x, OuterCoefficient) or (x.is_Dummy and x.name.startswith("connection"))
+        ]
+
+    def _in_names(self, order: Order, coefficient: Element) -> Element:
+        """As a combination of the constants named so far, or else as a new one."""
+        field = self.region.field
+        if not self._hidden([coefficient]):
+            return coefficient
+        known = [(fmpq(1), fmpq(1)), *self._named]
+        columns = [*(value for _, value in known), coefficient]
+        scale = field.common_denominator(columns)
+        weights = solve_linear(_rows(field, [x * scale for x in columns], self._hidden(columns)), len(known))
+        if weights is not None:
+            return sum(weight * name for weight, (name, _) in zip(weights, known, strict=True))
+        value, tail = field.expr(coefficient), self.tail
+        meaning = Meaning(
+            len(known),
+            tail.recurrence.replaced(self.domain.values),
+            tail.penalty.xreplace(self.domain.values),
+            order.expr(self.domain),
+            value,
+            self._symbols,
+        )
+        self._named.append((field(Constant.of(meaning)), coefficient))
+        return self._named[-1][0]
+
+    @cached_property
+    def _symbols(self) -> tuple[sp.Symbol, ...]:
+        rates = [*self.tail.recurrence.inner.each(), *self.tail.recurrence.last.each()]
+        used = sp.Tuple(self.tail.penalty, *rates).xreplace(self.domain.values).free_symbols
+        return tuple(symbol for symbol in self.domain.symbols if symbol in used)
+
+
+def _rows(field: Field, polynomials: Sequence[Element], atoms: Sequence[sp.Expr]) -> list[list[Element]]:
+    """For each monomial in the atoms, its coefficient in each polynomial."""
+    if not atoms or all(x == 0 for x in polynomials):
+        return [list(polynomials)]
+    lines = [field.coefficients(x, atoms[0]) for x in polynomials]
+    by_power = (
+        [line[k] if k < len(line) else fmpq(0) for line in lines] for k in range(max(map(len, lines)))
+    )
+    return [row for each in by_power for row in _rows(field, each, atoms[1:])]
