@@ -16,7 +16,7 @@ from sympy import Rational as R
 
 import psafa_symbolic as ps
 from psafa_symbolic import D, d
-from psafa_symbolic.special.formula import Formula
+from psafa_symbolic.algebra.special.formula import Formula
 
 u, v = ps.penalties(2)
 lam, delta = sp.symbols("lambda delta")

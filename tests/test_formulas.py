@@ -14,7 +14,7 @@ from sympy import lambdify
 import psafa_symbolic as ps
 from psafa_symbolic import D, d, theta
 from psafa_symbolic.algebra.cancellation import is_stable
-from psafa_symbolic.special.formula import formula, plain
+from psafa_symbolic.algebra.special.formula import formula, plain
 
 A, O, P = ps.ambivalent(), ps.optimistic(), ps.pessimistic()  # noqa: E741
 C = (0.2, 0.6)

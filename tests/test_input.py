@@ -9,7 +9,7 @@ from sympy import Rational as R
 
 import psafa_symbolic as ps
 from psafa_symbolic import D, d
-from psafa_symbolic.reading.values import read_value
+from psafa_symbolic.model.reading.values import read_value
 
 C = (R(1, 5), R(3, 5))
 P = ps.pessimistic()

@@ -12,13 +12,14 @@ from sympy import Rational as R
 
 import psafa_symbolic as ps
 from psafa_symbolic import D, d
-from psafa_symbolic.chain import transfer
+from psafa_symbolic.algebra.special import enclosures
 from psafa_symbolic.checks import deep_routes
 from psafa_symbolic.closed_form import constant_rates, generating, minor_series, products, sums, two_sided
-from psafa_symbolic.numeric import array_forms, compiled, stepping
+from psafa_symbolic.markov import compiled
 from psafa_symbolic.paper import balance, claims_on_chains, deep_limit
-from psafa_symbolic.solve import exact_sojourn
-from psafa_symbolic.special import enclosures
+from psafa_symbolic.recurrence import ladder_stepping as stepping
+from psafa_symbolic.recurrence import transfer
+from psafa_symbolic.solve import array_forms, exact_sojourn
 
 c, PAIR, SLIGHTLY_MORE = sp.Symbol("c"), (R(1, 5), R(3, 5)), 1 + R(1, 10**15)
 

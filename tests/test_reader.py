@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import psafa_symbolic as ps
 from psafa_symbolic import D, d, theta
-from psafa_symbolic.reading.expressions import parse
-from psafa_symbolic.reading.lists import split_list
+from psafa_symbolic.model.reading.expressions import parse
+from psafa_symbolic.model.reading.lists import split_list
 
 LEAVES = ["0", "1", "2", "9", "0.5", "1e3", "1e-9", "99999", "50%", "d", "D", "x", "lambda", "pi", "theta[d]"]
 SIGNS = [*"+-*/^()[], %.", "**", "sqrt(", "ln(", "exp(", "min(", "floor(", "theta[", "²", "−", "nan", "__"]

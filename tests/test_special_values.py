@@ -7,10 +7,10 @@ import pytest
 import sympy as sp
 
 import psafa_symbolic as ps
-from psafa_symbolic.chain.ladder import ladder_of
 from psafa_symbolic.closed_form.sojourn import _any_sojourn
 from psafa_symbolic.closed_form.special_values import with_special_values
 from psafa_symbolic.closed_form.verifier import Unverified
+from psafa_symbolic.recurrence.ladder import ladder_of
 from psafa_symbolic.symbols import C, D
 
 R = sp.Rational

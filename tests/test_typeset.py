@@ -22,9 +22,9 @@ from typeset_samples import (
     prose,
 )
 
+from psafa_symbolic.algebra.special.cases import Piecewise
+from psafa_symbolic.algebra.special.functions import harmonic
 from psafa_symbolic.errors import InvalidInput, LimitExceeded
-from psafa_symbolic.special.cases import Piecewise
-from psafa_symbolic.special.functions import harmonic
 from psafa_symbolic.symbols import C, D, d, theta
 from psafa_symbolic.typeset.blocks import (
     OMEGA,

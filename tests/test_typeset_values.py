@@ -8,7 +8,7 @@ import sympy as sp
 from typeset_reader import value_of
 from typeset_samples import FORMULAS, ambivalent, c, cu, cv, leading, nested, pessimistic
 
-from psafa_symbolic.special.functions import RisingRatio, hyper
+from psafa_symbolic.algebra.special.functions import RisingRatio, hyper
 from psafa_symbolic.symbols import D
 from psafa_symbolic.typeset.blocks import SOJOURN, Equation
 from psafa_symbolic.typeset.latex import to_latex

@@ -2,9 +2,9 @@
 
 import sympy as sp
 
-from psafa_symbolic.special.cases import Piecewise
-from psafa_symbolic.special.continuant import Continuant
-from psafa_symbolic.special.functions import GammaU, Held, RisingRatio, harmonic, hyper
+from psafa_symbolic.algebra.special.cases import Piecewise
+from psafa_symbolic.algebra.special.continuant import Continuant
+from psafa_symbolic.algebra.special.functions import GammaU, Held, RisingRatio, harmonic, hyper
 from psafa_symbolic.symbols import D, d, theta
 from psafa_symbolic.typeset.blocks import (
     OMEGA,

@@ -7,12 +7,12 @@ from flint import arb, ctx, fmpq
 
 from ..algebra.balls import BallEvaluator, Real, to_mpf
 from ..algebra.long_numbers import to_rational
+from ..algebra.special.functions import Enclosed
 from ..model.domain import Domain
 from ..recurrence.far import Connection
 from ..recurrence.growth import growth
 from ..recurrence.matching import matching
 from ..recurrence.recurrence import Recurrence
-from ..special.functions import Enclosed
 
 _GUARD_BITS = 22  # of the 24 or more that every caller of `enclose` adds
 _CANCELLED_BITS = 256

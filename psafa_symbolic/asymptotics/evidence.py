@@ -14,8 +14,8 @@ from ..algebra.long_numbers import to_rational
 from ..errors import CheckFailed, LimitExceeded, Undecided
 from ..model.domain import Domain
 from ..model.rules import Rules
-from ..numeric.sojourn import sojourn_ball
 from ..recurrence.stepping import no_deeper_than
+from ..solve.sojourn import sojourn_ball
 from ..symbols import D
 from .constants import Constant
 from .expand import Combine, Expanded

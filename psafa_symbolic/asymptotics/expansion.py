@@ -9,9 +9,9 @@ import sympy as sp
 from flint import fmpq
 
 from ..algebra.balls import digits_of
+from ..algebra.special.formula import formula
 from ..errors import Undecided
-from ..reading.values import read_digits, read_whole_depth
-from ..special.formula import formula
+from ..model.reading.values import read_digits, read_whole_depth
 from ..symbols import D
 from ..typeset.blocks import Blocks, Equation, Math, Terms, say
 from ..typeset.conditions import chained

@@ -4,11 +4,11 @@ from functools import lru_cache
 
 import sympy as sp
 
-from ..chain.ladder import Ladder
 from ..closed_form.equation import Equation
 from ..closed_form.sojourn import sojourn_at, solved_sojourn
 from ..closed_form.special_values import failing_values
 from ..model.domain import Domain
+from ..recurrence.ladder import Ladder
 from ..symbols import C, D, d
 from .functions import SeriesEvaluator
 from .region import Region

@@ -12,10 +12,10 @@ from ..algebra.balls import is_integer
 from ..algebra.evaluator import Evaluator
 from ..algebra.field import horner
 from ..algebra.ratio import Element
+from ..algebra.special.functions import GammaU, Held, RisingRatio, harmonic, hyper
+from ..algebra.special.watson import watson_terms
 from ..errors import Undecided
 from ..recurrence.order import POWER, UNIT, Order, stretched
-from ..special.functions import GammaU, Held, RisingRatio, harmonic, hyper
-from ..special.watson import watson_terms
 from ..symbols import D
 from .region import LOG, Region
 from .series import Series

@@ -8,12 +8,12 @@ from typing import Any
 import sympy as sp
 
 from .. import limits
-from ..chain import shares
 from ..errors import InvalidInput, Undecided
 from ..model.domain import Domain, Split, cases
 from ..model.environment import Penalties
+from ..model.reading.values import read_count, read_value
 from ..model.rules import Rules
-from ..reading.values import read_count, read_value
+from ..recurrence import shares
 from ..solve.quantities import OMEGA as OMEGA_QUANTITY
 from ..symbols import fresh_index
 from ..typeset.blocks import OMEGA, SOJOURN, Math, subscripted

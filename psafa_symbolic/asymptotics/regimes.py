@@ -6,9 +6,9 @@ from typing import Any
 
 import sympy as sp
 
+from ..algebra.special.formula import formula
 from ..errors import InvalidInput
-from ..reading.values import read_value
-from ..special.formula import formula
+from ..model.reading.values import read_value
 from ..typeset.blocks import Blocks, Cases, Math
 from ..typeset.conditions import chained
 from ..typeset.display import Displayable

@@ -8,10 +8,10 @@ from flint import fmpq
 from ..algebra.balls import is_integer
 from ..algebra.ratio import Element, Ratio
 from ..algebra.reals import POSITIVE
+from ..algebra.special.functions import safe_gamma, safe_power
 from ..errors import Undecided
 from ..model.domain import Domain
 from ..recurrence.order import LOGARITHM, Order
-from ..special.functions import safe_gamma, safe_power
 
 LOG = LOGARITHM.function
 _SHIFTED_GAMMA = 30

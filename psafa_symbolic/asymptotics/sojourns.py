@@ -2,12 +2,12 @@
 
 import sympy as sp
 
-from ..chain.ladder import ladder_of
 from ..errors import Undecided
 from ..model.design import Design
 from ..model.domain import Domain
 from ..model.rules import Rules
 from ..recurrence.growth import growth
+from ..recurrence.ladder import ladder_of
 from ..recurrence.order import Order
 from ..recurrence.recurrence import LONGEST_STEP, Recurrence, recurrence_of
 from ..recurrence.settling import NotRational

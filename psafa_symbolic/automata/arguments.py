@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import InvalidInput
-from ..reading.tables import entries_of
+from ..model.reading.tables import entries_of
 from .automaton import Automaton
 
 Automata = Automaton | Iterable[Automaton]

@@ -8,11 +8,11 @@ from ..algebra.field import Field
 from ..dynamics.learning import LearningCurve, learning_curve
 from ..dynamics.sensitivity import Sensitivity, sensitivity
 from ..dynamics.waiting import SwitchTimes, recovery_time, relaxation_time, switch_times
+from ..markov.mixing import STEPS_PER_BURN_IN
+from ..markov.simulation import Simulation, simulate
 from ..model.environment import read_penalties
+from ..model.reading.values import read_count, read_digits
 from ..model.rules import SWITCH, Rules
-from ..numeric.mixing import STEPS_PER_BURN_IN
-from ..numeric.simulation import Simulation, simulate
-from ..reading.values import read_count, read_digits
 from ..solve.digits import require_numbers
 from ..symbols import d, theta
 from ..typeset.blocks import Blocks, Table, say

@@ -9,11 +9,11 @@ import sympy as sp
 from .. import limits, symbols
 from ..errors import InvalidInput
 from ..model.environment import read_penalties
+from ..model.reading.floats import summing_to_one
+from ..model.reading.values import read_count, read_probability
 from ..model.rules import Entry, Rules
 from ..model.schedule import Schedule
 from ..model.tables import Chance, Counter, Table
-from ..reading.floats import summing_to_one
-from ..reading.values import read_count, read_probability
 from .automaton import Automaton
 
 ONE_OVER_D = 1 / symbols.d

@@ -9,9 +9,9 @@ import sympy as sp
 
 from ..errors import Undecided
 from ..model.environment import Environment, read_environment
+from ..model.reading.values import read_whole_depth
 from ..model.tables import Counter
-from ..questions.best_depth import SHOWN_DIGITS, BestDepth
-from ..reading.values import read_whole_depth
+from ..tuning.best_depth import SHOWN_DIGITS, BestDepth
 from ..typeset.blocks import PENALTY, Blocks, Table, say
 from ..typeset.display import Displayable
 from .arguments import Automata, read_automata

@@ -5,16 +5,16 @@ from typing import Any
 import sympy as sp
 
 from ..algebra.long_numbers import row_of
+from ..algebra.special.formula import formula
 from ..checks.cross_check import CrossCheck, cross_check
 from ..closed_form.states import closed_minor, closed_visits
 from ..errors import InvalidInput
 from ..model.environment import Environment, read_environment, read_penalty
+from ..model.reading.values import read_depth, read_digits, read_value
 from ..model.tables import Fixed
-from ..reading.values import read_depth, read_digits, read_value
 from ..solve import digits as rounded
 from ..solve import exact, in_depth
 from ..solve.quantities import FLOW, OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity
-from ..special.formula import formula
 from ..symbols import D
 from .chain_view import ChainView
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from ..algebra.special.formula import plain
 from ..errors import InvalidInput
 from ..export.graphs import Diagram
-from ..reading.values import is_sequence
+from ..model.reading.values import is_sequence
 from ..solve.quantities import OMEGA, PENALTY, PROBABILITIES, SOJOURN
 from ..solve.sweep import sweep_values
-from ..special.formula import plain
 from ..symbols import D, d
 from ..typeset import blocks
 from ..typeset.blocks import Block, Blocks

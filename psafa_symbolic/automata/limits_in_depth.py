@@ -5,16 +5,16 @@ from typing import Any
 import sympy as sp
 
 from ..asymptotics.expansion import Expansion
+from ..asymptotics.optimality import Optimality, optimality
 from ..asymptotics.quantities import expansion_of, regimes_of
 from ..asymptotics.regimes import Regimes
 from ..asymptotics.sojourns import require_recurrence
 from ..asymptotics.threshold import threshold
 from ..errors import InvalidInput, Undecided
 from ..model.environment import read_environment, read_penalties
-from ..questions.best_depth import BestDepth, best_depth
-from ..questions.least_depth import Search
-from ..questions.optimality import Optimality, optimality
-from ..reading.values import read_probability, read_whole_depth
+from ..model.reading.values import read_probability, read_whole_depth
+from ..tuning.best_depth import BestDepth, best_depth
+from ..tuning.least_depth import Search
 from .chain_view import ChainView
 
 

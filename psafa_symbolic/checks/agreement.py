@@ -11,8 +11,8 @@ from .. import limits
 from ..algebra.balls import digits_of
 from ..algebra.evaluator import Evaluator
 from ..algebra.long_numbers import to_rational
-from ..chain.classes import recurrent_states
-from ..chain.transitions import Chain, Numbers, build_chain
+from ..markov.classes import recurrent_states
+from ..markov.transitions import Chain, Numbers, build_chain
 from ..model.design import Design
 from ..model.environment import Environment
 from ..solve.digits import require_numbers

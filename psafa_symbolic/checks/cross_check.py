@@ -8,10 +8,10 @@ import sympy as sp
 
 from .. import limits
 from ..algebra.balls import digits_of
-from ..chain.ladder import ladder_of
 from ..errors import LimitExceeded, NoClosedForm
 from ..model.design import Design
 from ..model.environment import Environment
+from ..recurrence.ladder import ladder_of
 from ..solve import digits as rounded
 from ..solve import exact, in_depth
 from ..solve.quantities import OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity, by_branch

@@ -11,18 +11,18 @@ from flint import arb, ctx, fmpq
 
 from ..algebra.balls import Real, bits_for, to_mpf
 from ..algebra.field import Field
-from ..chain.ladder import Ladder
-from ..chain.transfer import Steps
 from ..closed_form.sojourn import sojourn_at
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..model.environment import Penalties
 from ..model.rules import Rules
-from ..numeric.array_forms import ArrayEvaluator
-from ..numeric.array_sojourns import TOLERANCE, stepped_in_floats
-from ..numeric.estimates import EPSILON, Estimate
-from ..numeric.sojourn import formula_at_depth, formula_ball
-from ..numeric.stepping import Stepping
+from ..recurrence.ladder import Ladder
+from ..recurrence.ladder_stepping import Stepping
+from ..recurrence.transfer import Steps
+from ..solve.array_forms import ArrayEvaluator
+from ..solve.array_sojourns import TOLERANCE, stepped_in_floats
+from ..solve.estimates import EPSILON, Estimate
 from ..solve.exact_sojourn import exact_sojourn
+from ..solve.sojourn import formula_at_depth, formula_ball
 from ..symbols import C, D
 from .agreement import GUARD, agreeing_digits, mpmath_sojourn
 

@@ -14,7 +14,7 @@ from ..automata.comparison import compare as compare_automata
 from ..automata.functions import formula_blocks
 from ..errors import InvalidInput, PsafaError, Unreachable
 from ..model.environment import read_penalties
-from ..reading.values import read_depth
+from ..model.reading.values import read_depth
 from ..typeset.blocks import Equation, Math, say
 from . import options as o
 from .output import Format, emit

@@ -9,8 +9,8 @@ from flint import fmpq
 from ..algebra.field import Field, horner
 from ..algebra.linear import solve_linear
 from ..algebra.ratio import Element, Ratio
-from ..chain.ladder import Ladder, Rates
 from ..errors import CheckFailed
+from ..recurrence.ladder import Ladder, Rates
 from ..symbols import D, d
 
 

@@ -15,7 +15,7 @@ import sympy as sp
 from flint import fmpq
 
 from ..algebra.ratio import Element
-from ..special.functions import GammaU, Held, RisingRatio, hyper
+from ..algebra.special.functions import GammaU, Held, RisingRatio, hyper
 from ..symbols import d
 from .equation import Equation
 

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from ..algebra.balls import is_integer
 from ..algebra.ratio import Element
-from ..special.functions import RisingRatio, harmonic
+from ..algebra.special.functions import RisingRatio, harmonic
 from ..symbols import D, d
 from .equation import Equation, prove
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import sympy as sp
 
 from ..algebra.balls import is_integer
-from ..chain.ladder import Ladder
-from ..special.cases import Piecewise
+from ..algebra.special.cases import Piecewise
+from ..recurrence.ladder import Ladder
 from ..symbols import C, D
 from .equation import Equation
 

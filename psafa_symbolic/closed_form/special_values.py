@@ -7,10 +7,10 @@ import sympy as sp
 
 from ..algebra.ratio import Element
 from ..algebra.reals import ZERO
-from ..chain.ladder import Ladder
+from ..algebra.special.cases import Piecewise
 from ..errors import NoClosedForm, NotErgodic
 from ..model.domain import Domain, Fact, by_role
-from ..special.cases import Piecewise
+from ..recurrence.ladder import Ladder
 from ..symbols import C, D, d
 from .equation import Equation
 

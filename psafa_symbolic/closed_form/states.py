@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import sympy as sp
 
-from ..chain.ladder import Ladder
+from ..algebra.special.cases import Piecewise
 from ..errors import NoClosedForm
-from ..special.cases import Piecewise
+from ..recurrence.ladder import Ladder
 from ..symbols import C, D, d
 from .constant_rates import constant_visits
 from .equation import Equation

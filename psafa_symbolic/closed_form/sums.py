@@ -2,8 +2,8 @@
 
 import sympy as sp
 
+from ..algebra.special.continuant import Continuant
 from ..errors import NoClosedForm
-from ..special.continuant import Continuant
 from ..symbols import D, d, fresh_index, theta
 from .equation import Equation
 

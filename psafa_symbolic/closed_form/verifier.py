@@ -15,8 +15,8 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from sympy.core.relational import Relational
 
 from ..algebra.balls import BallEvaluator, NotEnclosed, Real
-from ..chain.ladder import Ladder
 from ..errors import CheckFailed, NoClosedForm
+from ..recurrence.ladder import Ladder
 from ..symbols import D, d
 from .equation import Equation
 

@@ -8,16 +8,16 @@ import sympy as sp
 
 from .. import limits
 from ..algebra.field import Field
-from ..chain.transitions import Chain, Floats, add_by, build_chain
+from ..algebra.special.formula import formula
 from ..errors import InvalidInput
+from ..markov.transitions import Chain, Floats, add_by, build_chain
 from ..model.design import Design
 from ..model.environment import Environment
+from ..model.reading.tables import entries_of, read_distribution
+from ..model.reading.values import is_sequence
 from ..progress import tracked
-from ..reading.tables import entries_of, read_distribution
-from ..reading.values import is_sequence
 from ..solve.exact import as_exprs
 from ..solve.exact_sojourn import exact_chain
-from ..special.formula import formula
 from ..typeset.blocks import Blocks, Math, Table
 from ..typeset.display import Displayable
 

@@ -12,15 +12,15 @@ import sympy as sp
 
 from ..algebra.balls import digits_of
 from ..algebra.field import Field
-from ..chain.classes import recurrent_states
-from ..chain.elimination import Elimination, stationary_distribution
-from ..chain.transitions import Chain, Weights, add_by, build_chain
+from ..algebra.special.formula import formula
+from ..markov.classes import recurrent_states
+from ..markov.elimination import Elimination, stationary_distribution
+from ..markov.transitions import Chain, Weights, add_by, build_chain
 from ..model.design import Design
 from ..model.environment import Environment, Penalties
 from ..model.rules import Rules
 from ..solve.exact import as_exprs
 from ..solve.exact_sojourn import exact_chain
-from ..special.formula import formula
 from ..symbols import d, theta
 from ..typeset.blocks import PENALTY, Blocks, Math, Table, say, subscripted
 from ..typeset.display import Displayable

@@ -10,17 +10,17 @@ from flint import arb, fmpq_mat, fmpq_poly
 from .. import limits
 from ..algebra.balls import NotEnclosed, digits_of, to_digits
 from ..algebra.field import Field
-from ..chain.classes import structure
-from ..chain.passage import run_moments, steps_before
-from ..chain.transitions import Chain, build_chain
+from ..algebra.special.formula import formula
 from ..errors import InvalidInput
+from ..markov.classes import structure
+from ..markov.passage import run_moments, steps_before
+from ..markov.rounded import with_rounded_chain
+from ..markov.transitions import Chain, build_chain
 from ..model.design import Design
 from ..model.environment import Environment, Penalties, best_actions
-from ..numeric.rounded import with_rounded_chain
 from ..solve.digits import require_numbers
 from ..solve.exact import as_exprs
 from ..solve.exact_sojourn import exact_chain
-from ..special.formula import formula
 from ..typeset.blocks import Blocks, Table, say
 from ..typeset.display import Displayable
 

@@ -7,12 +7,12 @@ import sympy as sp
 
 from .. import limits
 from ..errors import InvalidInput
-from ..reading.lists import split_list
-from ..reading.tables import entries_of, read_transitions
-from ..reading.values import is_sequence, read_count, read_probability
 from ..symbols import D, d
 from ..typeset.blocks import Blocks, Equation, Math, Table, say, subscripted
 from ..typeset.display import Displayable
+from .reading.lists import split_list
+from .reading.tables import entries_of, read_transitions
+from .reading.values import is_sequence, read_count, read_probability
 
 Penalties = tuple[sp.Expr, ...]
 

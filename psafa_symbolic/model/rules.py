@@ -9,10 +9,10 @@ import sympy as sp
 
 from .. import limits
 from ..errors import InvalidInput
-from ..reading.floats import summing_to_one
-from ..reading.values import read_in_depth
 from ..symbols import D, d, theta
 from .machine import Arcs, Indices, Label, Machine
+from .reading.floats import summing_to_one
+from .reading.values import read_in_depth
 from .schedule import Schedule
 from .validity import at_depth, require_probabilities, require_probability
 

@@ -6,10 +6,10 @@ from typing import Any
 import sympy as sp
 
 from ..errors import InvalidInput
-from ..reading.lists import split_list
-from ..reading.tables import entries_of
-from ..reading.values import is_sequence, read_in_depth, read_value
 from ..symbols import D, d, theta
+from .reading.lists import split_list
+from .reading.tables import entries_of
+from .reading.values import is_sequence, read_in_depth, read_value
 
 
 @dataclass(frozen=True)

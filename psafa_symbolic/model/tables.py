@@ -9,9 +9,9 @@ import sympy as sp
 
 from .. import limits
 from ..errors import InvalidInput
-from ..reading.tables import Row, entries_of, read_rows, read_transitions
-from ..reading.values import is_sequence, is_sparse, read_count
 from .machine import Arcs, Machine, arcs_from
+from .reading.tables import Row, entries_of, read_rows, read_transitions
+from .reading.values import is_sequence, is_sparse, read_count
 
 Rows = tuple[Row, ...]
 

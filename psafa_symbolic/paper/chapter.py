@@ -6,8 +6,8 @@ from typing import Any
 
 import sympy as sp
 
+from ..algebra.special.formula import plain
 from ..errors import CheckFailed
-from ..special.formula import plain
 from ..typeset.blocks import Block, Equation, Figure, Heading, Inline, Math, say
 
 PROVED, EXACT, NUMERICAL = "Proved symbolically", "Checked exactly", "Checked numerically"

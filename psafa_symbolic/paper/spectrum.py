@@ -5,7 +5,7 @@ import sympy as sp
 from .. import plot
 from ..automata.catalogue import PSAFA, ambivalent, fan, optimistic
 from ..automata.functions import sweep
-from ..reading.expressions import parse
+from ..model.reading.expressions import parse
 from ..symbols import D, d
 from ..typeset.blocks import SOJOURN, Math, Table, say
 from .balance import Branch, c

@@ -7,8 +7,8 @@ import numpy as np
 from ..automata.automaton import Automaton
 from ..errors import InvalidInput
 from ..model.environment import Environment, read_environment
-from ..reading.tables import entries_of
-from ..reading.values import is_sequence, read_whole_depth
+from ..model.reading.tables import entries_of
+from ..model.reading.values import is_sequence, read_whole_depth
 
 
 def read_numeric_environment(c: Any) -> Environment:

@@ -13,7 +13,7 @@ from ..automata.automaton import Automaton
 from ..automata.functions import sweep
 from ..errors import InvalidInput, Undecided
 from ..model.environment import Environment
-from ..reading.values import read_count
+from ..model.reading.values import read_count
 from . import style
 from .arguments import read_depths, read_numeric_environment
 from .labels import describe, plain

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .. import limits
 from ..automata.arguments import read_automaton
 from ..automata.automaton import Automaton
-from ..reading.values import read_count, read_whole_depth
+from ..model.reading.values import read_count, read_whole_depth
 from . import style
 from .arguments import branch_states
 from .labels import plain

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..automata.arguments import Automata, read_automata
 from ..automata.functions import sweep
-from ..reading.values import read_whole_depth
+from ..model.reading.values import read_whole_depth
 from . import style
 from .arguments import read_depths, read_numeric_environment
 from .labels import describe, plain

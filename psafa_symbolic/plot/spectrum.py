@@ -10,8 +10,8 @@ import sympy as sp
 from ..automata.automaton import Automaton
 from ..automata.catalogue import PSAFA, fan
 from ..errors import InvalidInput
-from ..reading.tables import entries_of
-from ..reading.values import read_value
+from ..model.reading.tables import entries_of
+from ..model.reading.values import read_value
 from ..symbols import d
 from . import style
 from .labels import number, plain

@@ -7,14 +7,14 @@ import sympy as sp
 
 from .. import limits
 from ..algebra.balls import BallEvaluator, to_digits
-from ..chain.elimination import stationary_distribution
-from ..chain.transitions import Chain, can_lump
 from ..errors import InvalidInput
+from ..markov.elimination import stationary_distribution
+from ..markov.rounded import with_rounded_chain
+from ..markov.transitions import Chain, can_lump
 from ..model.design import Design
 from ..model.environment import Environment
-from ..numeric.rounded import with_rounded_chain
-from ..numeric.sojourn import sojourn_ball
 from .quantities import PENALTY, PROBABILITIES, Quantity, by_branch
+from .sojourn import sojourn_ball
 from .states import spread_over_states
 
 

@@ -11,15 +11,15 @@ from .. import limits
 from ..algebra.field import Field
 from ..algebra.ratio import Element, Ratio
 from ..algebra.verbatim import Verbatim
-from ..chain.elimination import stationary_distribution, stationary_masses
-from ..chain.ladder import ladder_of
 from ..errors import LimitExceeded
+from ..markov.elimination import stationary_distribution, stationary_masses
 from ..model.design import Design
 from ..model.environment import Environment, Penalties
 from ..model.rules import Rules
-from ..numeric.sojourn import formula_at_depth
+from ..recurrence.ladder import ladder_of
 from .exact_sojourn import exact_chain, exact_sojourn, nested_branch
 from .quantities import FEW_ACTIONS, OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity, by_branch
+from .sojourn import formula_at_depth
 from .states import spread_over_states
 
 _EXPANDED_TERMS = 60

@@ -10,19 +10,19 @@ from flint import fmpq, fmpz
 from .. import limits
 from ..algebra.field import Field, FieldEvaluator
 from ..algebra.ratio import Element, quotient
-from ..chain.branch import branch_sojourn
-from ..chain.ladder import Ladder, ladder_of
-from ..chain.nested import Nested
-from ..chain.transfer import Steps
-from ..chain.transitions import Chain, Numbers, build_chain
+from ..algebra.special.functions import RisingRatio
+from ..markov.branch import branch_sojourn
+from ..markov.transitions import Chain, Numbers, build_chain
 from ..model.design import Design
 from ..model.environment import Environment
 from ..model.rules import Rules
-from ..numeric.sojourn import formula_at_depth
-from ..numeric.stepping import require_one_trap
-from ..special.functions import RisingRatio
+from ..recurrence.ladder import Ladder, ladder_of
+from ..recurrence.ladder_stepping import require_one_trap
+from ..recurrence.nested import Nested
+from ..recurrence.transfer import Steps
 from ..symbols import D, d
 from .rising import rising_ratio
+from .sojourn import formula_at_depth
 
 _EXPANDED_TERMS = 1_500
 _BY_FORMULA = 300

@@ -9,17 +9,17 @@ from flint import ctx, fmpq
 
 from ..algebra.balls import NotEnclosed, Real
 from ..algebra.long_numbers import to_rational
-from ..chain.ladder import Ladder, ladder_of
+from ..algebra.special.cases import Piecewise
+from ..algebra.special.formula import as_node, formula
+from ..algebra.special.substitution import substituted
 from ..closed_form.sojourn import closed_sojourn
 from ..closed_form.states import closed_visits
 from ..errors import NoClosedForm
 from ..model.design import Design
 from ..model.environment import Environment
 from ..model.rules import Rules
-from ..numeric.stepping import stepped_sojourn
-from ..special.cases import Piecewise
-from ..special.formula import as_node, formula
-from ..special.substitution import substituted
+from ..recurrence.ladder import Ladder, ladder_of
+from ..recurrence.ladder_stepping import stepped_sojourn
 from ..symbols import C, D, d, fresh_index
 from .quantities import FEW_ACTIONS, FLOW, PENALTY, PROBABILITIES, Quantity
 

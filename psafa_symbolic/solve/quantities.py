@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..chain import shares
-from ..chain.transitions import Chain, Weights
 from ..errors import InvalidInput
+from ..markov.transitions import Chain, Weights
 from ..model.design import Design
 from ..model.environment import Environment, Penalties
 from ..model.rules import Rules
+from ..recurrence import shares
 
 FEW_ACTIONS = 10  # up to here, a formula may name every other action in each share
 

@@ -7,21 +7,21 @@ import sympy as sp
 from numpy.typing import NDArray
 
 from .. import limits
-from ..chain.ladder import ladder_of
-from ..chain.transitions import can_lump
 from ..errors import InvalidInput
+from ..markov.floats import float_chain, float_stationary
+from ..markov.transitions import can_lump
 from ..model.design import Design
 from ..model.environment import Environment, read_penalties
+from ..model.reading.tables import entries_of, is_data_frame, unwrapped
+from ..model.reading.values import is_sequence, read_probability, read_whole_depth
 from ..model.rules import Rules
 from ..model.validity import require_probabilities
-from ..numeric.array_sojourns import sojourn_estimates
-from ..numeric.estimates import Estimate
-from ..numeric.floats import float_chain, float_stationary
 from ..progress import tracked
-from ..reading.tables import entries_of, is_data_frame, unwrapped
-from ..reading.values import is_sequence, read_probability, read_whole_depth
+from ..recurrence.ladder import ladder_of
 from ..symbols import D, d
+from .array_sojourns import sojourn_estimates
 from .digits import require_numbers, rounded_values
+from .estimates import Estimate
 from .quantities import OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity
 
 _TOLERANCE = 8e-13

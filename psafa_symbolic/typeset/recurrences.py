@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from ..special.continuant import Continuant
+from ..algebra.special.continuant import Continuant
 from ..symbols import fresh_index
 from .nodes import Binding, Node, add, guard, multiply
 

@@ -9,9 +9,9 @@ from typing import Any
 import sympy as sp
 
 from ..algebra.long_numbers import unlimited_digits
+from ..algebra.special.formula import plain
 from ..algebra.walk import distinct_parts
 from ..limits import require
-from ..special.formula import plain
 from .blocks import Block, Blocks, Heading, Math
 
 NESTING = 600

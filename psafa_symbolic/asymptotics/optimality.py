@@ -1,0 +1,188 @@
+"""The limit of an automaton's behaviour as D → ∞."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import sympy as sp
+
+from ..algebra.balls import digits_of, sign_of
+from ..errors import CheckFailed, Undecided
+from ..model.design import Design
+from ..model.domain import Domain
+from ..model.environment import Environment, Penalties, best_actions
+from ..model.reading.values import read_digits
+from ..model.rules import Rules
+from ..model.tables import Fixed
+from ..progress import tracked
+from ..recurrence.order import LOGARITHM, UNIT, Order, largest
+from ..recurrence.settling import NotRational
+from ..recurrence.shares import trapping_action
+from ..solve.digits import require_numbers
+from ..solve.exact import exact_values
+from ..solve.quantities import PROBABILITIES
+from ..symbols import D
+from ..typeset.blocks import PENALTY, Blocks, Equation, Math, Terms, say
+from ..typeset.display import Displayable
+from .constants import Constant, Meaning
+from .expand import expand, first_sojourn
+from .region import LOG
+from .sojourns import order_of_sojourn, require_recurrence
+
+_SHOWN_DIGITS = 5
+
+
+@dataclass(frozen=True, repr=False)
+class Optimality(Displayable):
+    """The verdict on an automaton in one environment, as D → ∞.
+
+    `action_probabilities` and `expected_penalty` are limits. `growth` is the leading behaviour of the odds
+    of a best action against the likeliest other (its order alone, if that holds a sum). `rate` bounds the
+    order at which M nears its limit, and is None where that is not derived.
+    """
+
+    penalties: Penalties
+    epsilon_optimal: bool
+    action_probabilities: tuple[sp.Expr, ...]
+    growth: sp.Expr
+    rate: sp.Expr | None
+    reason: str
+
+    @property
+    def expected_penalty(self) -> sp.Expr:
+        return sp.Add(*map(sp.Mul, self.penalties, self.action_probabilities))
+
+    @property
+    def is_numerical(self) -> bool:
+        """Whether the limits hold a constant that is computed numerically; `evaluate` gives digits."""
+        return any(share.has(Constant) for share in self.action_probabilities)
+
+    def evaluate(self, digits: int = 15) -> tuple[sp.Expr, ...]:
+        """The limits of p_1, ..., p_r and then of M, as Floats."""
+        return tuple(
+            digits_of(x, read_digits(digits)) for x in (*self.action_probabilities, self.expected_penalty)
+        )
+
+    @cached_property
+    def expedient(self) -> bool:
+        """Whether the limit of M is below that of pure chance."""
+        chance = sp.Add(*self.penalties) / len(self.penalties)
+        if not self.is_numerical:
+            return sign_of(chance - self.expected_penalty) > 0
+        for digits in (4, 8, 16, 32):
+            gain = 1 - self.evaluate(digits)[-1] / chance
+            if abs(gain) > 10.0 ** (2 - digits):
+                return bool(gain > 0)
+        raise Undecided("undecided: the limit of M cannot be told from that of pure chance")
+
+    def blocks(self) -> Blocks:
+        verdict = {
+            (True, True): "expedient and ε-optimal",
+            (True, False): "expedient, but not ε-optimal",
+            (False, True): "ε-optimal, but only as pure chance is",
+            (False, False): "neither expedient nor ε-optimal",
+        }[self.expedient, self.epsilon_optimal]
+        limits = [*self.action_probabilities, self.expected_penalty]
+        if self.is_numerical:
+            limits = list(self.evaluate(_SHOWN_DIGITS))
+        note = " The limits are computed numerically." if self.is_numerical else ""
+        return [
+            say("@", f"The automaton is {verdict}. {self.reason}{note}"),
+            Equation(Math("p", "p"), sp.ImmutableMatrix([limits[:-1]]), "->"),
+            Equation(PENALTY, Terms((limits[-1],), self.rate))
+            if self.rate
+            else Equation(PENALTY, limits[-1], "->"),
+        ]
+
+
+class Growth(NamedTuple):
+    """T is coefficient · order, and then something of the order `correction`."""
+
+    order: Order
+    coefficient: sp.Expr | None  # None where it is not derived
+    correction: Sequence[Order] | None  # empty if nothing follows
+
+
+def growth_of(rules: Rules, penalty: sp.Expr, domain: Domain) -> Growth | None:
+    """None if T is infinite."""
+    order = order_of_sojourn(rules, penalty, domain)
+    if order is None:
+        return None
+    try:
+        found = expand(rules, [penalty], first_sojourn, 1, domain)
+    except NotRational:
+        size = order.expr(domain)
+        meaning = Meaning(1, require_recurrence(rules)[1], penalty, size, None)
+        return Growth(order, None if size.has(sp.Sum) else Constant.of(meaning), None)
+    except Undecided:
+        return Growth(order, None, None)
+    (term,) = found.kept
+    if (term.order / order).trend(domain) != 0:
+        raise CheckFailed("two derivations of an order of growth disagree; please report this automaton")
+    return Growth(order, term.coefficient / LOG ** sp.Rational(str(order[LOGARITHM])), found.remainder)
+
+
+def optimality(design: Design, penalties: Penalties) -> Optimality:
+    require_numbers(design, Environment((penalties,)))
+    best, domain = best_actions(penalties), Domain()
+    if isinstance(design, Fixed):
+        return _without_depth(design, penalties, best)
+    rules, _ = require_recurrence(design)
+    growths = {
+        c: growth_of(rules, c, domain) for c in tracked(sorted(set(penalties)), "Judging each penalty")
+    }
+    trap = trapping_action([growths[c] for c in penalties])
+    if trap is not None:
+        shares = tuple(sp.Integer(action == trap) for action in range(len(penalties)))
+        reason = f"Once it takes action {trap + 1} it can be trapped there, at any depth."
+        return Optimality(
+            penalties, trap in best, shares, sp.oo if trap in best else sp.S.Zero, sp.S.Zero, reason
+        )
+    return _from_growths(penalties, {c: growth for c, growth in growths.items() if growth}, domain)
+
+
+def _from_growths(penalties: Penalties, growths: dict[sp.Expr, Growth], domain: Domain) -> Optimality:
+    def leaders_among(candidates: list[sp.Expr]) -> list[sp.Expr]:
+        top = largest([growths[c].order for c in candidates], domain)
+        return [c for c in candidates if (growths[c].order / top).trend(domain) == 0]
+
+    def size(growth: Growth) -> str:
+        return "bounded" if growth.order == UNIT else f"of order {growth.order.expr(domain)}"
+
+    least, leaders = min(penalties), leaders_among(sorted(growths))
+    weights = {c: growths[c].coefficient if len(leaders) > 1 else sp.S.One for c in leaders}
+    if None in weights.values():
+        raise Undecided("undecided: two sojourns grow alike, and their constants are not derived")
+    total = sp.Add(*(weights.get(c, 0) for c in penalties))
+    shares = tuple(weights.get(c, sp.S.Zero) / total for c in penalties)
+    if any(share.has(D) for share in shares):
+        raise Undecided(
+            "undecided: the shares depend on D modulo the length of a step, so they may have no limit"
+        )
+    if len(growths) == 1:
+        return Optimality(penalties, True, shares, sp.S.One, sp.S.Zero, "Every action has the same penalty.")
+    rival = leaders_among([c for c in sorted(growths) if c != least])[0]
+    own, other = growths[least], growths[rival]
+    odds = growth = (own.order / other.order).expr(domain)
+    if own.coefficient is not None and other.coefficient is not None:
+        growth *= own.coefficient / other.coefficient
+    stay = f"The stay with the best action is {size(own)}"
+    if leaders == [least]:
+        reason = f"{stay}, and outgrows the longest other stay, which is {size(other)}."
+        return Optimality(penalties, True, shares, growth, 1 / odds, reason)
+    reason = f"{stay}, and does not outgrow the stay at the penalty {rival}, which is {size(other)}."
+    # What fades last is a correction to a leading sojourn, or a whole sojourn that falls behind.
+    fading = [each.correction if c in leaders else [each.order] for c, each in growths.items()]
+    orders = [order / growths[leaders[0]].order for each in fading for order in each or ()]
+    rate = None if None in fading else largest(orders, domain).expr(domain) if orders else sp.S.Zero
+    return Optimality(penalties, False, shares, growth, rate, reason)
+
+
+def _without_depth(design: Design, penalties: Penalties, best: list[int]) -> Optimality:
+    shares = exact_values(PROBABILITIES, design, Environment((penalties,)), 1)
+    others = [share for action, share in enumerate(shares) if action not in best]
+    rival = max(others, default=sp.S.Zero)
+    growth = shares[best[0]] / rival if rival != 0 else sp.oo
+    reason = "It has no depth, so its limits are its values."
+    return Optimality(penalties, rival == 0, tuple(shares), growth, sp.S.Zero, reason)

@@ -1,0 +1,1 @@
+"""Any finite Markov chain: its classes, its elimination, passage times and simulation."""

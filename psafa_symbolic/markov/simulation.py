@@ -1,0 +1,130 @@
+"""Simulation. It steps the rules, drawing each action, response and move; P serves only to judge the runs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from .. import limits
+from ..errors import InvalidInput
+from ..model.environment import Environment
+from ..model.machine import Machine
+from ..progress import tracked
+from ..typeset.blocks import PENALTY, Blocks, Table, say, subscripted
+from ..typeset.display import Displayable
+from .mixing import Mixing
+from .transitions import Floats
+
+_RESOLUTION = 2**32
+_BATCH = 5 * 10**7
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Simulation(Displayable):
+    """Means over independent runs, with their standard errors as estimates of the long run.
+
+    `settled` says whether runs of this length can speak for the long run. If not, the errors are infinite,
+    and `steps_needed` is a length that would do, or None if no simulation is long enough.
+    """
+
+    action_frequencies: Any
+    standard_errors: Any
+    penalty_frequency: float
+    penalty_standard_error: float
+    switches: float  # changes of action in the median run
+    steps: int
+    runs: int
+    settled: bool
+    steps_needed: int | None
+
+    def blocks(self) -> Blocks:
+        names = [*(subscripted("p", i + 1) for i in range(len(self.action_frequencies))), PENALTY]
+        means = [*self.action_frequencies, self.penalty_frequency]
+        errors = [*self.standard_errors, self.penalty_standard_error]
+        rows = tuple(
+            (n, sp.Float(m, 6), sp.Float(e, 2)) for n, m, e in zip(names, means, errors, strict=True)
+        )
+        caption = f"{self.runs} runs of {self.steps:,} steps."
+        if not self.settled:
+            caption += " They reflect their start, and cannot speak for the long run: " + (
+                f"that needs about {self.steps_needed:,} steps, with the default burn-in."
+                if self.steps_needed
+                else "no simulation is long enough; use the exact results."
+            )
+        return [Table(("", "frequency", "standard error"), rows, say("@", caption))]
+
+
+def simulate(
+    machine: Machine, environment: Environment, steps: int, runs: int, burn_in: int, rng: Any
+) -> Simulation:
+    limits.require(
+        (steps + burn_in) * runs, limits.SIMULATED_STEPS, "simulated steps", "use the exact results"
+    )
+    limits.require(runs * machine.actions, 10**8, "runs times actions", "use fewer, longer runs")
+    from .compiled import advance
+
+    try:
+        generator, numbers = np.random.default_rng(rng), Floats()
+    except (TypeError, ValueError):
+        raise InvalidInput(f"rng must be a seed of 0 or more, or a NumPy generator, not {rng!r}") from None
+    mixing = Mixing(machine, environment)
+    rules, start_chances = _tables(machine, numbers)
+    penalties, changes = (
+        np.array([[numbers.constant(x) for x in row] for row in rows])
+        for rows in (environment.phases, environment.transitions)
+    )
+    cumulative = changes.cumsum(axis=1)
+    world = (
+        np.rint(penalties * _RESOLUTION).astype(np.uint64),
+        (cumulative / cumulative[:, -1:] * 2.0**63).astype(np.uint64),
+    )
+    states = generator.choice(len(start_chances), runs, p=start_chances).astype(np.uint64)
+    phases = generator.integers(len(changes), size=runs, dtype=np.uint64)
+    seeds = generator.integers(2**64, size=runs, dtype=np.uint64)
+    batch = max(1, _BATCH // runs)
+    for length in (burn_in, steps):
+        tally = np.zeros((runs, 2 * machine.actions + 1), np.int64)
+        for done in tracked(range(0, length, batch), "Simulating"):
+            advance(min(batch, length - done), states, phases, seeds, rules, world, tally)
+    taken, penalised = (tally[:, :-1:2] + tally[:, 1::2]) / steps, tally[:, 1::2].sum(axis=1) / steps
+    frequencies, expected = np.column_stack((taken, penalised)), mixing.errors(steps, runs, burn_in)
+    settled, means = expected is not None, frequencies.mean(axis=0)
+    # The spread alone misses excursions that were too rare to occur in any run.
+    errors = np.maximum(frequencies.std(axis=0, ddof=1) / runs**0.5, np.inf if expected is None else expected)
+    needed, switches = steps if settled else mixing.steps_needed(steps, runs), float(np.median(tally[:, -1]))
+    return Simulation(
+        means[:-1], errors[:-1], float(means[-1]), float(errors[-1]), switches, steps, runs, settled, needed
+    )
+
+
+def _tables(machine: Machine, numbers: Floats) -> tuple[tuple[Any, ...], Any]:
+    """For each (state, action) pair and response, its possible next pairs with cumulative thresholds."""
+    from scipy.sparse import csr_array
+
+    columns = [
+        (
+            arcs.sources * machine.actions + arcs.actions,
+            np.full(len(arcs.sources), int(arcs.penalised)),
+            arcs.targets,
+            numbers.by_level(arcs.probability, machine)[arcs.levels - 1],
+        )
+        for arcs in machine.arcs
+    ]
+    keys, responses, targets, weights = (np.concatenate(column) for column in zip(*columns, strict=True))
+    keys, responses, targets, weights = (x[weights > 0] for x in (keys, responses, targets, weights))
+    pairs, sources = np.unique(keys, return_inverse=True)
+    states, actions = np.divmod(pairs, machine.actions)
+    chosen = np.bincount(sources, weights) / 2
+    moves = csr_array(
+        (weights / chosen[sources], (2 * sources + responses, targets)), (2 * len(pairs), machine.size)
+    )
+    outcomes = moves @ csr_array((chosen, (states, np.arange(len(pairs)))), (machine.size, len(pairs)))
+    rows = np.repeat(np.arange(2 * len(pairs)), np.diff(outcomes.indptr))
+    likeliest_first = np.lexsort((-outcomes.data, rows))
+    running = np.cumsum(np.rint(outcomes.data[likeliest_first] * _RESOLUTION).astype(np.int64))
+    bounds = running - np.concatenate(([0], running))[outcomes.indptr[rows]]
+    bounds[outcomes.indptr[1:] - 1] = _RESOLUTION
+    tables = actions, outcomes.indptr, bounds, outcomes.indices[likeliest_first]
+    start = chosen * np.isin(states, machine.starts)
+    return tuple(table.astype(np.uint64) for table in tables), start / start.sum()

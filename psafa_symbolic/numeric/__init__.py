@@ -1,1 +1,0 @@
-"""Numbers: any digits at any depth, float sweeps, and simulation."""

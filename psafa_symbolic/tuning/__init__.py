@@ -1,0 +1,1 @@
+"""The depth that a goal needs, and the depth that is best."""
