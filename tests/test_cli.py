@@ -132,11 +132,11 @@ def test_compiled_loops_need_no_writable_cache(tmp_path):
     package = tmp_path / "psafa_symbolic"
     shutil.copytree(Path(ps.__file__).parent, package)
     # No user can make a folder where a file is in the way.
-    blocked = package / "numeric" / "__pycache__"
+    blocked = package / "markov" / "__pycache__"
     shutil.rmtree(blocked, ignore_errors=True)
     blocked.touch()
     homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
-    code = "from psafa_symbolic.numeric.compiled import _sum; print(_sum(1.0, 0, 2.0, 0))"
+    code = "from psafa_symbolic.markov.compiled import _sum; print(_sum(1.0, 0, 2.0, 0))"
     run = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | homes, capture_output=True, text=True
     )

@@ -136,12 +136,14 @@ UNIT = Order()
 
 def _by_symbol(exponent: Element, domain: Domain) -> sp.Expr:
     """As a sum with a part for each penalty, such as 1 - c/(1 - c), unless that is much longer."""
-    rest, parts = exponent, []
+    rest = exponent
+    parts: list[Element] = []
     for symbol in domain.symbols[::-1][:2]:
         if domain.field.is_rational_in(rest, symbol):
             with suppress(ZeroDivisionError):
                 at_zero = domain.field.substitute(rest, symbol, NOUGHT)
-                rest, parts = at_zero, [*parts, rest - at_zero]
+                parts.append(rest - at_zero)
+                rest = at_zero
     whole, split = domain.expr(exponent), sp.Add(*map(domain.expr, (rest, *parts)))
     return split if not parts or sp.count_ops(split) <= sp.count_ops(whole) + 2 else whole
 
