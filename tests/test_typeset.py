@@ -25,8 +25,8 @@ from typeset_samples import (
 from psafa_symbolic.algebra.special.cases import Piecewise
 from psafa_symbolic.algebra.special.functions import harmonic
 from psafa_symbolic.errors import InvalidInput, LimitExceeded
-from psafa_symbolic.symbols import C, D, d, theta
-from psafa_symbolic.typeset.blocks import (
+from psafa_symbolic.report.presenter import Shown
+from psafa_symbolic.report.typeset.blocks import (
     OMEGA,
     SOJOURN,
     Equation,
@@ -37,11 +37,11 @@ from psafa_symbolic.typeset.blocks import (
     Terms,
     say,
 )
-from psafa_symbolic.typeset.display import Displayable
-from psafa_symbolic.typeset.latex import latex_document, to_latex
-from psafa_symbolic.typeset.markdown import to_markdown
-from psafa_symbolic.typeset.notation import inline
-from psafa_symbolic.typeset.text import to_text
+from psafa_symbolic.report.typeset.latex import latex_document, to_latex
+from psafa_symbolic.report.typeset.markdown import to_markdown
+from psafa_symbolic.report.typeset.notation import inline
+from psafa_symbolic.report.typeset.text import to_text
+from psafa_symbolic.symbols import C, D, d, theta
 
 b, c1 = sp.symbols("b c1")
 
@@ -177,16 +177,8 @@ def test_text_tables_line_up_and_keep_numbers_whole():
     assert lines == ["D    Ω_D", "---  -------", "3    791/171", "100  1" + "0" * 5000]
 
 
-class Shown(Displayable):
-    def __init__(self, *blocks):
-        self._blocks = blocks
-
-    def blocks(self):
-        return self._blocks
-
-
 def test_a_result_shows_itself():
-    shown = Shown(Equation(SOJOURN, 1 / c), Table(("D",), ((sp.S(3),),)))
+    shown = Shown((Equation(SOJOURN, 1 / c), Table(("D",), ((sp.S(3),),))))
     assert repr(shown) == "T = 1/c\n\nD\n-\n3"
     assert shown._repr_markdown_().startswith("$$\nT = \\frac{1}{c}\n$$")
     assert shown._repr_latex_().count("$") == 4
@@ -204,7 +196,7 @@ def test_what_no_page_could_use_is_refused():
     blocks = [Equation(SOJOURN, sp.Integer(2**4_000_000))]
     with pytest.raises(LimitExceeded, match="digits="):
         to_latex(blocks)
-    assert Shown(*blocks)._repr_latex_() is None
+    assert Shown(blocks)._repr_latex_() is None
     with pytest.raises(InvalidInput, match="columns"):
         to_latex([], columns=3)
     with pytest.raises(InvalidInput, match="dialect"):

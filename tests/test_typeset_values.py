@@ -9,10 +9,10 @@ from typeset_reader import value_of
 from typeset_samples import FORMULAS, ambivalent, c, cu, cv, leading, nested, pessimistic
 
 from psafa_symbolic.algebra.special.functions import RisingRatio, hyper
+from psafa_symbolic.report.typeset.blocks import SOJOURN, Equation
+from psafa_symbolic.report.typeset.latex import to_latex
+from psafa_symbolic.report.typeset.text import to_text
 from psafa_symbolic.symbols import D
-from psafa_symbolic.typeset.blocks import SOJOURN, Equation
-from psafa_symbolic.typeset.latex import to_latex
-from psafa_symbolic.typeset.text import to_text
 
 b = sp.Symbol("b")
 POINT = {c: sp.Rational(2, 11), cu: sp.Rational(3, 13), cv: sp.Rational(2, 7), b: sp.Rational(5, 3), D: 6}

@@ -5,8 +5,7 @@ import sympy as sp
 from psafa_symbolic.algebra.special.cases import Piecewise
 from psafa_symbolic.algebra.special.continuant import Continuant
 from psafa_symbolic.algebra.special.functions import GammaU, Held, RisingRatio, harmonic, hyper
-from psafa_symbolic.symbols import D, d, theta
-from psafa_symbolic.typeset.blocks import (
+from psafa_symbolic.report.typeset.blocks import (
     OMEGA,
     SOJOURN,
     Cases,
@@ -19,6 +18,7 @@ from psafa_symbolic.typeset.blocks import (
     Terms,
     say,
 )
+from psafa_symbolic.symbols import D, d, theta
 
 c, cu, cv = sp.symbols("c c_u c_v")
 k = sp.Symbol("k", integer=True)

@@ -19,22 +19,19 @@ from ..progress import tracked
 from ..recurrence.order import LOGARITHM, UNIT, Order, largest
 from ..recurrence.settling import NotRational
 from ..recurrence.shares import trapping_action
+from ..result import Result
 from ..solve.digits import require_numbers
 from ..solve.exact import exact_values
 from ..solve.quantities import PROBABILITIES
 from ..symbols import D
-from ..typeset.blocks import PENALTY, Blocks, Equation, Math, Terms, say
-from ..typeset.display import Displayable
 from .constants import Constant, Meaning
 from .expand import expand, first_sojourn
 from .region import LOG
 from .sojourns import order_of_sojourn, require_recurrence
 
-_SHOWN_DIGITS = 5
-
 
 @dataclass(frozen=True, repr=False)
-class Optimality(Displayable):
+class Optimality(Result):
     """The verdict on an automaton in one environment, as D → ∞.
 
     `action_probabilities` and `expected_penalty` are limits. `growth` is the leading behaviour of the odds
@@ -75,25 +72,6 @@ class Optimality(Displayable):
             if abs(gain) > 10.0 ** (2 - digits):
                 return bool(gain > 0)
         raise Undecided("undecided: the limit of M cannot be told from that of pure chance")
-
-    def blocks(self) -> Blocks:
-        verdict = {
-            (True, True): "expedient and ε-optimal",
-            (True, False): "expedient, but not ε-optimal",
-            (False, True): "ε-optimal, but only as pure chance is",
-            (False, False): "neither expedient nor ε-optimal",
-        }[self.expedient, self.epsilon_optimal]
-        limits = [*self.action_probabilities, self.expected_penalty]
-        if self.is_numerical:
-            limits = list(self.evaluate(_SHOWN_DIGITS))
-        note = " The limits are computed numerically." if self.is_numerical else ""
-        return [
-            say("@", f"The automaton is {verdict}. {self.reason}{note}"),
-            Equation(Math("p", "p"), sp.ImmutableMatrix([limits[:-1]]), "->"),
-            Equation(PENALTY, Terms((limits[-1],), self.rate))
-            if self.rate
-            else Equation(PENALTY, limits[-1], "->"),
-        ]
 
 
 class Growth(NamedTuple):

@@ -14,16 +14,14 @@ from ..model.environment import Penalties
 from ..model.reading.values import read_count, read_value
 from ..model.rules import Rules
 from ..recurrence import shares
-from ..solve.quantities import OMEGA as OMEGA_QUANTITY
+from ..solve.quantities import OMEGA
 from ..symbols import fresh_index
-from ..typeset.blocks import OMEGA, SOJOURN, Math, subscripted
 from .evidence import hold_expansion
 from .expand import expand, first_sojourn
 from .expansion import Expansion
 from .regimes import Regimes
 from .spans import placings, spans
 
-EXCESS = Math("M - c^*", "M - c*")
 NAMES = ("omega", "sojourn", "action_probability", "excess_penalty")
 
 
@@ -37,8 +35,8 @@ class Question:
     action: int = 0
 
     @property
-    def name(self) -> Math:
-        return (OMEGA, SOJOURN, subscripted("p", self.action + 1), EXCESS)[NAMES.index(self.of)]
+    def name(self) -> str:
+        return f"p_{self.action + 1}" if self.of == "action_probability" else self.of
 
     def combine(self, sojourns: Sequence[Any], penalties: Sequence[Any]) -> Any:
         """The quantity from the sojourns, in any number system."""
@@ -82,7 +80,7 @@ def expansion_of(
     if of not in NAMES:
         raise InvalidInput(f"of= must be one of {', '.join(NAMES)}, not {of!r}")
     if of == "omega":
-        penalties = OMEGA_QUANTITY.penalties_needed(penalties)
+        penalties = OMEGA.penalties_needed(penalties)
     elif of == "sojourn":
         penalties = (penalties[index],)
     limits.require(

@@ -9,17 +9,15 @@ import sympy as sp
 from ..algebra.special.formula import formula
 from ..errors import InvalidInput
 from ..model.reading.values import read_value
-from ..typeset.blocks import Blocks, Cases, Math
-from ..typeset.conditions import chained
-from ..typeset.display import Displayable
-from .expansion import Expansion, definitions
+from ..result import Result
+from .expansion import Expansion
 
 
 @dataclass(frozen=True, repr=False)
-class Regimes(Displayable):
+class Regimes(Result):
     """One expansion for each regime, with its `condition` on the symbols in `penalties`."""
 
-    name: Math
+    name: str
     penalties: tuple[sp.Symbol, ...]
     rows: tuple[Expansion, ...]
 
@@ -44,7 +42,3 @@ class Regimes(Displayable):
 
     def as_expr(self) -> sp.Expr:
         return formula(sp.Piecewise(*((row.as_expr(), row.condition) for row in self.rows)))
-
-    def blocks(self) -> Blocks:
-        cases = Cases(self.name, tuple((row.as_terms(), chained(row.condition)) for row in self.rows))
-        return [cases, *definitions(self.rows)]

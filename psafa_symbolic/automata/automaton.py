@@ -13,10 +13,11 @@ from ..markov.simulation import Simulation, simulate
 from ..model.environment import read_penalties
 from ..model.reading.values import read_count, read_digits
 from ..model.rules import SWITCH, Rules
+from ..report.presenter import present
+from ..report.typeset.blocks import Blocks, Table, say
+from ..result import Result
 from ..solve.digits import require_numbers
 from ..symbols import d, theta
-from ..typeset.blocks import Blocks, Table, say
-from ..typeset.display import Displayable
 from .equilibrium import Equilibrium
 from .limits_in_depth import LimitsInDepth
 
@@ -27,29 +28,8 @@ _ENTRIES = {
 }
 
 
-class Automaton(Equilibrium, LimitsInDepth, Displayable):
+class Automaton(Equilibrium, LimitsInDepth, Result):
     """A learning automaton. Make one with `ps.pessimistic()`, `ps.fan()`, `ps.by_depth()` and the like."""
-
-    def blocks(self) -> Blocks:
-        rules = self.design
-        if not isinstance(rules, Rules):
-            return [say("@, given state by state.", self.name)]
-        field = Field()
-        rows = tuple(
-            (response, "switch" if target == SWITCH else target, field.expr(field(probability)))
-            for response, moves in rules.responses()
-            for target, probability in moves
-        )
-        schedule = rules.schedule
-        stated = {r"$\theta_d$ = @.": schedule.formula} if schedule.formula != theta[d] else {}
-        stated |= (
-            {r"$\theta_d$ is listed for @ depths.": str(len(schedule.listed))} if schedule.listed else {}
-        )
-        stated |= {r"$\theta_D$ = @.": schedule.last} if schedule.last is not None else {}
-        stated = stated if rules.uses_schedule else {}
-        notes = f"A step below depth 1 is a switch. {_ENTRIES[rules.entry]}"
-        caption = say(" ".join(["@.", *stated, notes]), self.name, *stated.values())
-        return [Table(("response", "next depth", "probability"), rows, caption)]
 
     def simulate(
         self,
@@ -110,3 +90,24 @@ class Automaton(Equilibrium, LimitsInDepth, Displayable):
 
 def _optional(digits: Any) -> int | None:
     return None if digits is None else read_digits(digits)
+
+
+@present.register
+def _automaton(automaton: Automaton) -> Blocks:
+    rules = automaton.design
+    if not isinstance(rules, Rules):
+        return [say("@, given state by state.", automaton.name)]
+    field = Field()
+    rows = tuple(
+        (response, "switch" if target == SWITCH else target, field.expr(field(probability)))
+        for response, moves in rules.responses()
+        for target, probability in moves
+    )
+    schedule = rules.schedule
+    stated = {r"$\theta_d$ = @.": schedule.formula} if schedule.formula != theta[d] else {}
+    stated |= {r"$\theta_d$ is listed for @ depths.": str(len(schedule.listed))} if schedule.listed else {}
+    stated |= {r"$\theta_D$ = @.": schedule.last} if schedule.last is not None else {}
+    stated = stated if rules.uses_schedule else {}
+    notes = f"A step below depth 1 is a switch. {_ENTRIES[rules.entry]}"
+    caption = say(" ".join(["@.", *stated, notes]), automaton.name, *stated.values())
+    return [Table(("response", "next depth", "probability"), rows, caption)]

@@ -8,8 +8,6 @@ import sympy as sp
 from .. import limits
 from ..algebra.field import Field
 from ..errors import InvalidInput
-from ..export.graphs import Diagram, to_dot
-from ..export.prism import to_prism
 from ..markov.classes import Structure, structure
 from ..markov.transitions import Chain, Floats, Numbers, add_by, build_chain
 from ..model.design import Design
@@ -17,6 +15,8 @@ from ..model.environment import Environment, read_environment
 from ..model.machine import Label, Machine
 from ..model.reading.values import read_whole_depth
 from ..model.tables import Fixed
+from ..report.export.graphs import Diagram, to_dot
+from ..report.export.prism import to_prism
 from ..solve.exact import as_exprs
 from ..threads import Locked
 

@@ -11,9 +11,11 @@ from ..errors import Undecided
 from ..model.environment import Environment, read_environment
 from ..model.reading.values import read_whole_depth
 from ..model.tables import Counter
-from ..tuning.best_depth import SHOWN_DIGITS, BestDepth
-from ..typeset.blocks import PENALTY, Blocks, Table, say
-from ..typeset.display import Displayable
+from ..report.chains import SHOWN_DIGITS
+from ..report.presenter import present
+from ..report.typeset.blocks import PENALTY, Blocks, Table, say
+from ..result import Result
+from ..tuning.best_depth import BestDepth
 from .arguments import Automata, read_automata
 from .automaton import Automaton
 from .catalogue import CLASSICAL, PSAFA
@@ -31,7 +33,7 @@ class Standing:
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison(Displayable):
+class Comparison(Result):
     """`places` runs from best to worst by M at the best depth. The rows of one place tie, to within rounding
     error, and are sorted by M at the common depth."""
 
@@ -57,34 +59,6 @@ class Comparison(Displayable):
         if len(self.winners) > 1:
             raise Undecided(f"there is no single winner: {_tie(self.winners)} Use .winners for all of them.")
         return self.winners[0]
-
-    def blocks(self) -> Blocks:
-        header = ("automaton", (PENALTY, f" at depth {self.depth}"), "best depth", (PENALTY, " there"))
-        # Where the digits of M hide why one place comes before the next, the excess shows it.
-        shown = [f"{place[0].best.expected_penalty:.{SHOWN_DIGITS}g}" for place in self.places]
-        with_excess = any(a == b for a, b in pairwise(shown))
-        rows = tuple(
-            (
-                row.automaton.name,
-                row.expected_penalty.evalf(SHOWN_DIGITS),
-                str(row.best.depth or f"≥ {row.best.searched}"),
-                sp.Float(row.best.expected_penalty, SHOWN_DIGITS),
-                *[row.best.excess_penalty.evalf(SHOWN_DIGITS)] * with_excess,
-            )
-            for row in self.rows
-        )
-        notes = ["Expected penalty; lower is better."]
-        notes += [_tie(place) for place in self.places if len(place) > 1]
-        if with_excess:
-            notes.append("The excess is M less the least penalty.")
-        if any(row.best.depth is None for row in self.rows):
-            notes.append("A depth after ≥ is the deepest tried: none before it is better.")
-        notes += [
-            f"{row.automaton.name} was tried only to depth {row.best.searched}."
-            for row in self.rows
-            if not row.best.complete
-        ]
-        return [Table((*header, *["excess"] * with_excess), rows, say("@", " ".join(notes)))]
 
 
 def _tie(place: tuple[Standing, ...]) -> str:
@@ -119,3 +93,33 @@ def compare(c: Any, depth: Any = 8, automata: Automata | None = None, max_depth:
         for a in read_automata(automata)
     ]
     return Comparison(environment, common, _places(rows))
+
+
+@present.register
+def _comparison(comparison: Comparison) -> Blocks:
+    header = ("automaton", (PENALTY, f" at depth {comparison.depth}"), "best depth", (PENALTY, " there"))
+    # Where the digits of M hide why one place comes before the next, the excess shows it.
+    shown = [f"{place[0].best.expected_penalty:.{SHOWN_DIGITS}g}" for place in comparison.places]
+    with_excess = any(a == b for a, b in pairwise(shown))
+    rows = tuple(
+        (
+            row.automaton.name,
+            row.expected_penalty.evalf(SHOWN_DIGITS),
+            str(row.best.depth or f"≥ {row.best.searched}"),
+            sp.Float(row.best.expected_penalty, SHOWN_DIGITS),
+            *[row.best.excess_penalty.evalf(SHOWN_DIGITS)] * with_excess,
+        )
+        for row in comparison.rows
+    )
+    notes = ["Expected penalty; lower is better."]
+    notes += [_tie(place) for place in comparison.places if len(place) > 1]
+    if with_excess:
+        notes.append("The excess is M less the least penalty.")
+    if any(row.best.depth is None for row in comparison.rows):
+        notes.append("A depth after ≥ is the deepest tried: none before it is better.")
+    notes += [
+        f"{row.automaton.name} was tried only to depth {row.best.searched}."
+        for row in comparison.rows
+        if not row.best.complete
+    ]
+    return [Table((*header, *["excess"] * with_excess), rows, say("@", " ".join(notes)))]

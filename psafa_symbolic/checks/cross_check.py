@@ -12,22 +12,21 @@ from ..errors import LimitExceeded, NoClosedForm
 from ..model.design import Design
 from ..model.environment import Environment
 from ..recurrence.ladder import ladder_of
+from ..result import Result
 from ..solve import digits as rounded
 from ..solve import exact, in_depth
 from ..solve.quantities import OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity, by_branch
 from ..solve.sweep import sweep_values
 from ..symbols import D
-from ..typeset.blocks import Blocks, Table, say
-from ..typeset.display import Displayable
 from .agreement import GUARD, agreeing_digits, mpmath_values
-from .deep_routes import FLOAT_DIGITS, VERY_DEEP, check_deep_routes
+from .deep_routes import FLOAT_DIGITS, check_deep_routes
 
 _SYMBOLIC_DEPTH = 200
 _SUMMED_DEPTH = 40
 
 
 @dataclass(frozen=True, repr=False)
-class CrossCheck(Displayable):
+class CrossCheck(Result):
     """`digits` maps each route to the digits on which it agrees with mpmath, and `required` to those it must.
 
     A route that does not apply, or is past its limit, is in `skipped` with the reason. `depths` gives the
@@ -45,19 +44,6 @@ class CrossCheck(Displayable):
 
     def __bool__(self) -> bool:
         return self.agrees
-
-    def blocks(self) -> Blocks:
-        rows = [
-            (route, str(self.depths[route]), str(digits), str(self.required[route]))
-            for route, digits in self.digits.items()
-        ]
-        rows += [(route, "", "not run", "") for route in self.skipped]
-        outcome = "Every route agrees" if self.agrees else "A route DISAGREES"
-        series = (
-            f" At depth {VERY_DEEP:,}, stepping takes its place." if VERY_DEEP in self.depths.values() else ""
-        )
-        caption = f"{outcome} with an mpmath solve of the whole chain.{series}"
-        return [Table(("route", "depth", "digits that agree", "required"), tuple(rows), say("@", caption))]
 
 
 def cross_check(design: Design, environment: Environment, depth: int, digits: int) -> CrossCheck:

@@ -11,11 +11,11 @@ import typer
 from ..algebra.long_numbers import unlimited_digits
 from ..asymptotics.expansion import Expansion
 from ..automata.comparison import compare as compare_automata
-from ..automata.functions import formula_blocks
 from ..errors import InvalidInput, PsafaError, Unreachable
 from ..model.environment import read_penalties
 from ..model.reading.values import read_depth
-from ..typeset.blocks import Equation, Math, say
+from ..report.presenter import formula_blocks, present
+from ..report.typeset.blocks import Equation, Math, say
 from . import options as o
 from .output import Format, emit
 
@@ -125,12 +125,12 @@ def expand(
 
     if penalties:
         expansion = automaton.expansion(o.environment_from(penalties), count, quantity)
-        emit(form, expansion.blocks(), lambda: record(expansion))
+        emit(form, present(expansion), lambda: record(expansion))
     else:
         table = automaton.regimes(count, quantity)
         emit(
             form,
-            table.blocks(),
+            present(table),
             lambda: {"regimes": [{"condition": x.condition, **record(x)} for x in table]},
         )
 
@@ -195,7 +195,7 @@ def compare(
         for place, group in enumerate(result.places, 1)
         for row in group
     ]
-    emit(form, result.blocks(), lambda: {"depth": result.depth, "automata": rows})
+    emit(form, present(result), lambda: {"depth": result.depth, "automata": rows})
 
 
 @app.command()

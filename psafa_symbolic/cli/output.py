@@ -7,9 +7,9 @@ from typing import Any
 
 import sympy as sp
 
-from ..typeset.blocks import Blocks
-from ..typeset.latex import to_latex
-from ..typeset.text import to_text
+from ..report.typeset.blocks import Blocks
+from ..report.typeset.latex import to_latex
+from ..report.typeset.text import to_text
 
 
 class Format(StrEnum):

@@ -16,30 +16,20 @@ from ..model.environment import Environment
 from ..model.reading.tables import entries_of, read_distribution
 from ..model.reading.values import is_sequence
 from ..progress import tracked
+from ..result import Result
 from ..solve.exact import as_exprs
 from ..solve.exact_sojourn import exact_chain
-from ..typeset.blocks import Blocks, Math, Table
-from ..typeset.display import Displayable
 
 _EXACT_WORK = 10**6
 _STORED_VALUES = 10**8
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class LearningCurve(Displayable):
+class LearningCurve(Result):
     """Row n of `action_probabilities`, and entry n of `expected_penalty`, hold the values after n steps."""
 
     action_probabilities: Any
     expected_penalty: Any
-
-    def blocks(self) -> Blocks:
-        last, actions = len(self.expected_penalty) - 1, self.action_probabilities.shape[1]
-        steps = sorted({0, last, *(10**k for k in range(len(str(last))) if 10**k < last)})
-        names = [*(f"p_{{{i + 1}}}(n)" for i in range(actions)), "M(n)"]
-        header = (Math("n", "n"), *(Math(name, name.replace("{", "").replace("}", "")) for name in names))
-        values = [(n, *self.action_probabilities[n], self.expected_penalty[n]) for n in steps]
-        rows = (tuple(sp.Float(x, 6) if isinstance(x, float) else sp.S(x) for x in row) for row in values)
-        return [Table(header, tuple(rows))]
 
 
 def learning_curve(

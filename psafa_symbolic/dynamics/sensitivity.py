@@ -19,33 +19,20 @@ from ..markov.transitions import Chain, Weights, add_by, build_chain
 from ..model.design import Design
 from ..model.environment import Environment, Penalties
 from ..model.rules import Rules
+from ..result import Result
 from ..solve.exact import as_exprs
 from ..solve.exact_sojourn import exact_chain
 from ..symbols import d, theta
-from ..typeset.blocks import PENALTY, Blocks, Math, Table, say, subscripted
-from ..typeset.display import Displayable
 
 
 @dataclass(frozen=True, repr=False)
-class Sensitivity(Displayable):
+class Sensitivity(Result):
     """Row i, column j of `p_by_c` is ∂p_i/∂c_j, and of `p_by_theta` it is ∂p_i/∂θ_j; likewise for M."""
 
     p_by_c: sp.ImmutableMatrix
     p_by_theta: sp.ImmutableMatrix
     penalty_by_c: sp.ImmutableMatrix
     penalty_by_theta: sp.ImmutableMatrix
-
-    def blocks(self) -> Blocks:
-        actions, depths = self.p_by_theta.shape
-        names = [subscripted("c", j + 1) for j in range(actions)]
-        names += [Math(rf"\theta_{{{k + 1}}}", f"θ_{k + 1}") for k in range(depths)]
-        columns = [
-            *self.p_by_c.col_join(self.penalty_by_c).T.tolist(),
-            *self.p_by_theta.col_join(self.penalty_by_theta).T.tolist(),
-        ]
-        header = ("", *(subscripted("p", i + 1) for i in range(actions)), PENALTY)
-        rows = tuple((name, *column) for name, column in zip(names, columns, strict=True))
-        return [Table(header, rows, say("The derivative of each column in each row's variable."))]
 
 
 def sensitivity(design: Design, penalties: Penalties, depth: int, digits: int | None) -> Sensitivity:

@@ -18,26 +18,20 @@ from ..markov.rounded import with_rounded_chain
 from ..markov.transitions import Chain, build_chain
 from ..model.design import Design
 from ..model.environment import Environment, Penalties, best_actions
+from ..result import Result
 from ..solve.digits import require_numbers
 from ..solve.exact import as_exprs
 from ..solve.exact_sojourn import exact_chain
-from ..typeset.blocks import Blocks, Table, say
-from ..typeset.display import Displayable
 
 
 @dataclass(frozen=True, repr=False)
-class SwitchTimes(Displayable):
+class SwitchTimes(Result):
     """The length of a run of one action in equilibrium: over all runs, and action by action."""
 
     mean: sp.Expr
     variance: sp.Expr
     means: tuple[sp.Expr, ...]
     variances: tuple[sp.Expr, ...]
-
-    def blocks(self) -> Blocks:
-        names = [*map(str, range(1, len(self.means) + 1)), "any"]
-        rows = zip(names, (*self.means, self.mean), (*self.variances, self.variance), strict=True)
-        return [Table(("action", "mean", "variance"), tuple(rows), say("Steps between changes of action."))]
 
 
 def _solved(

@@ -8,15 +8,14 @@ import numpy as np
 
 from ..errors import NotErgodic
 from ..model.machine import Indices, Label, state_name
-from ..typeset.blocks import Blocks, Paragraph, Table
-from ..typeset.display import Displayable
+from ..result import Result
 from .transitions import Chain
 
 _NAMED = 6
 
 
 @dataclass(frozen=True, repr=False)
-class Structure(Displayable):
+class Structure(Result):
     """The classes of a chain, as tuples of state labels. `periods` has one entry for each closed class."""
 
     classes: tuple[tuple[Label, ...], ...]
@@ -40,13 +39,6 @@ class Structure(Displayable):
     @property
     def ergodic(self) -> bool:
         return self.irreducible and not self.periodic
-
-    def blocks(self) -> Blocks:
-        kind = "irreducible" if self.irreducible else f"reducible, with {len(self.classes)} classes,"
-        summary = f"The chain is {kind} and {'periodic' if self.periodic else 'aperiodic'}."
-        rows = zip(self.closed_classes, self.periods, strict=True)
-        table = tuple((describe(labels), str(len(labels)), str(period)) for labels, period in rows)
-        return [Paragraph((summary,)), Table(("closed class", "states", "period"), table)]
 
 
 def describe(labels: tuple[Label, ...]) -> str:

@@ -4,15 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import sympy as sp
 
 from .. import limits
 from ..errors import InvalidInput
 from ..model.environment import Environment
 from ..model.machine import Machine
 from ..progress import tracked
-from ..typeset.blocks import PENALTY, Blocks, Table, say, subscripted
-from ..typeset.display import Displayable
+from ..result import Result
 from .mixing import Mixing
 from .transitions import Floats
 
@@ -21,7 +19,7 @@ _BATCH = 5 * 10**7
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Simulation(Displayable):
+class Simulation(Result):
     """Means over independent runs, with their standard errors as estimates of the long run.
 
     `settled` says whether runs of this length can speak for the long run. If not, the errors are infinite,
@@ -37,22 +35,6 @@ class Simulation(Displayable):
     runs: int
     settled: bool
     steps_needed: int | None
-
-    def blocks(self) -> Blocks:
-        names = [*(subscripted("p", i + 1) for i in range(len(self.action_frequencies))), PENALTY]
-        means = [*self.action_frequencies, self.penalty_frequency]
-        errors = [*self.standard_errors, self.penalty_standard_error]
-        rows = tuple(
-            (n, sp.Float(m, 6), sp.Float(e, 2)) for n, m, e in zip(names, means, errors, strict=True)
-        )
-        caption = f"{self.runs} runs of {self.steps:,} steps."
-        if not self.settled:
-            caption += " They reflect their start, and cannot speak for the long run: " + (
-                f"that needs about {self.steps_needed:,} steps, with the default burn-in."
-                if self.steps_needed
-                else "no simulation is long enough; use the exact results."
-            )
-        return [Table(("", "frequency", "standard error"), rows, say("@", caption))]
 
 
 def simulate(

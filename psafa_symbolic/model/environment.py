@@ -7,9 +7,8 @@ import sympy as sp
 
 from .. import limits
 from ..errors import InvalidInput
+from ..result import Result
 from ..symbols import D, d
-from ..typeset.blocks import Blocks, Equation, Math, Table, say, subscripted
-from ..typeset.display import Displayable
 from .reading.lists import split_list
 from .reading.tables import entries_of, read_transitions
 from .reading.values import is_sequence, read_count, read_probability
@@ -18,7 +17,7 @@ Penalties = tuple[sp.Expr, ...]
 
 
 @dataclass(frozen=True, repr=False)
-class Environment(Displayable):
+class Environment(Result):
     """One penalty vector a phase. The phase moves by `transitions` after each step of the automaton."""
 
     phases: tuple[Penalties, ...]
@@ -40,20 +39,6 @@ class Environment(Displayable):
     @property
     def free_symbols(self) -> set[sp.Symbol]:
         return {s for row in (*self.phases, *self.transitions) for x in row for s in x.free_symbols}
-
-    def blocks(self) -> Blocks:
-        if self.is_stationary:
-            return [Equation(Math("c", "c"), sp.ImmutableMatrix(self.phases))]
-        numbers = [str(phase + 1) for phase in range(len(self.phases))]
-        header = (
-            "phase",
-            *(subscripted("c", i + 1) for i in range(self.actions)),
-            *(f"to {number}" for number in numbers),
-        )
-        rows = tuple(
-            (n, *c, *moves) for n, c, moves in zip(numbers, self.phases, self.transitions, strict=True)
-        )
-        return [Table(header, rows, say("The penalties in each phase, and the chance of the next phase."))]
 
 
 def penalties(r: int) -> tuple[sp.Symbol, ...]:

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from ..typeset.blocks import Code, Paragraph, Table
+from ..report.typeset.blocks import Code, Paragraph, Table
 from .chapter import Chapter
 from .claims_on_chains import claims_on_chains
 from .claims_on_limits import claims_on_limits

@@ -8,9 +8,9 @@ from ..automata.automaton import Automaton
 from ..automata.chain_view import pi
 from ..closed_form.equation import Equation
 from ..model.environment import penalties
+from ..report.typeset.blocks import Math
 from ..solve.in_depth import require_ladder
 from ..symbols import C, D, d
-from ..typeset.blocks import Math
 from .chapter import EXACT, Chapter, general_case, same
 
 c = sp.Symbol("c")

@@ -10,7 +10,8 @@ from ..automata.automaton import Automaton
 from ..automata.catalogue import PSAFA, krinsky, krylov, star, tsetlin, tsetlin_g
 from ..automata.comparison import Comparison, Standing, beats, compare
 from ..model.environment import switching
-from ..typeset.blocks import Math, Table, say
+from ..report.presenter import present
+from ..report.typeset.blocks import Math, Table, say
 from .chapter import NUMERICAL, Chapter
 
 PENALTIES = (("0.2", "0.6"), ("0.05", "0.2"), ("0.6", "0.8"))
@@ -55,7 +56,7 @@ def changing() -> Chapter:
         r"""Take $c=(0.2,\,0.6)$ and $\delta=0.01$. A deeper automaton holds the better action more firmly but
         takes longer to give it up, so each has a best depth."""
     )
-    chapter.blocks += example.blocks()
+    chapter.blocks += present(example)
     automata = [row.automaton for row in example]
     chapter.figure(
         "depth", lambda ax: plot.penalty_by_depth(automata, environment, ax=ax), "$M$ against depth."

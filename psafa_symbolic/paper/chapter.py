@@ -8,7 +8,7 @@ import sympy as sp
 
 from ..algebra.special.formula import plain
 from ..errors import CheckFailed
-from ..typeset.blocks import Block, Equation, Figure, Heading, Inline, Math, say
+from ..report.typeset.blocks import Block, Equation, Figure, Heading, Inline, Math, say
 
 PROVED, EXACT, NUMERICAL = "Proved symbolically", "Checked exactly", "Checked numerically"
 

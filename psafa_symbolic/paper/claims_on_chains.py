@@ -11,8 +11,8 @@ from ..algebra.field import Field
 from ..algebra.linear import solve_linear
 from ..automata.catalogue import PSAFA, ambivalent, optimistic, pessimistic, tsetlin
 from ..model.environment import penalties
+from ..report.typeset.blocks import say
 from ..symbols import D, d, theta
-from ..typeset.blocks import say
 from .chapter import general_case, same
 from .finding import Finding, verdict
 

@@ -7,8 +7,8 @@ import sympy as sp
 from ..asymptotics.regimes import Regimes
 from ..automata.automaton import Automaton
 from ..automata.catalogue import ambivalent, krinsky, optimistic, pessimistic
+from ..report.typeset.blocks import say
 from ..symbols import D
-from ..typeset.blocks import say
 from .changing import EXAMPLE, champions, comparisons, psafa_wins
 from .chapter import same
 from .finding import Finding, verdict

@@ -3,8 +3,8 @@
 import sympy as sp
 
 from ..closed_form.minor_series import minor_series
+from ..report.typeset.blocks import SOJOURN, Cases, Math
 from ..symbols import D, d
-from ..typeset.blocks import SOJOURN, Cases, Math
 from .balance import Branch, at, c, tau
 from .chapter import NUMERICAL, PROVED, Chapter, general_case, same
 

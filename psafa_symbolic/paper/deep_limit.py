@@ -16,8 +16,10 @@ from ..asymptotics.regimes import Regimes
 from ..automata.automaton import Automaton
 from ..checks.agreement import agreeing_digits, mpmath_values
 from ..model.environment import read_environment
+from ..report.asymptotics import equation_of
+from ..report.presenter import present
+from ..report.typeset.blocks import Math, Table, say
 from ..symbols import D
-from ..typeset.blocks import Math, Table, say
 from .chapter import NUMERICAL, Chapter
 
 EXAMPLE = (sp.Rational(1, 5), sp.Rational(3, 5))
@@ -76,7 +78,7 @@ def expansions(chapter: Chapter, automaton: Automaton, tags: Mapping[tuple[str, 
     euler = r" with $\gamma$ for Euler's constant," if sojourns.as_expr().has(sp.EulerGamma) else ""
     chapter.say(rf"{method} As $D\to\infty$,{euler}")
     for row in sojourns:
-        chapter.blocks += row.blocks()
+        chapter.blocks += present(row)
     sums = " Where the remainder is a sum, which of its parts is larger depends on the penalties."
     chapter.say(
         r"Dividing one sojourn by another gives $\Omega_D$ for $c_u<c_v$.@",
@@ -84,7 +86,7 @@ def expansions(chapter: Chapter, automaton: Automaton, tags: Mapping[tuple[str, 
     )
     tagged = {odds.at(*point): tag for point, tag in tags.items()}
     for row in odds:
-        chapter.blocks.append(replace(row.as_equation(), tag=tagged.get(row)))
+        chapter.blocks.append(replace(equation_of(row), tag=tagged.get(row)))
     chapter.check(
         NUMERICAL,
         [outcome for table in (sojourns, odds) for outcome in regimes_keep_to_remainders(automaton, table)],
@@ -112,7 +114,7 @@ def comparison_table(chapter: Chapter, automaton: Automaton) -> None:
     chapter.section("Exact, asymptotic and numerical values")
     series = automaton.expansion(EXAMPLE, 4)
     chapter.say(r"At $c=(1/5,\,3/5)$ the four largest terms are")
-    chapter.blocks += series.blocks()
+    chapter.blocks += present(series)
     rows, outcomes = [], []
     for depth in _TABLE_DEPTHS:
         exact = automaton.omega(EXAMPLE, depth)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..typeset.blocks import Paragraph
-from ..typeset.text import to_text
+from ..report.typeset.blocks import Paragraph
+from ..report.typeset.text import to_text
 
 HOLDS, BOUNDARY, FAILS = "holds", "holds except on the boundary", "fails"
 

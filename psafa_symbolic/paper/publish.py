@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import PsafaError
-from ..typeset.latex import latex_document, to_latex
-from ..typeset.markdown import to_markdown
+from ..report.typeset.latex import latex_document, to_latex
+from ..report.typeset.markdown import to_markdown
 from .appendices import OUTLINES, appendix
 from .audit import audit_chapter
 from .changing import changing

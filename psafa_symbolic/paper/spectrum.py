@@ -6,8 +6,8 @@ from .. import plot
 from ..automata.catalogue import PSAFA, ambivalent, fan, optimistic
 from ..automata.functions import sweep
 from ..model.reading.expressions import parse
+from ..report.typeset.blocks import SOJOURN, Math, Table, say
 from ..symbols import D, d
-from ..typeset.blocks import SOJOURN, Math, Table, say
 from .balance import Branch, c
 from .chapter import EXACT, NUMERICAL, PROVED, Chapter, general_case, same
 from .closed_forms import drift_and_shift, mean_change

@@ -8,18 +8,15 @@ import sympy as sp
 from ..model.design import Design
 from ..model.environment import Environment
 from ..model.tables import Chance
+from ..result import Result
 from ..solve.digits import require_numbers
 from ..solve.every_depth import last_depth, mean_costs, reach
 from ..solve.quantities import PENALTY
 from ..solve.sweep import float_values
-from ..typeset.blocks import Blocks, say
-from ..typeset.display import Displayable
-
-SHOWN_DIGITS = 6
 
 
 @dataclass(frozen=True, repr=False)
-class BestDepth(Displayable):
+class BestDepth(Result):
     """The outcome of trying every depth from 1 to `searched`.
 
     `depth` is None if none is better than the deepest; the penalties are then those at `searched`.
@@ -35,18 +32,6 @@ class BestDepth(Displayable):
     error: float
     ties: tuple[int, int]
     complete: bool
-
-    def blocks(self) -> Blocks:
-        values = sp.Float(self.expected_penalty, SHOWN_DIGITS), self.excess_penalty.evalf(SHOWN_DIGITS)
-        first, last = self.ties
-        found = "None is better than the deepest" if self.depth is None else f"The best is {self.depth}"
-        text = f"Every depth up to {self.searched} was tried. {found}, where $M$ = @"
-        text += ", which is @ above the least penalty."
-        if first != last:
-            text += f" Depths as far apart as {first} and {last} tie, to within rounding error."
-        if not self.complete:
-            text += " Deeper ones are past the limit of this search, and may be better."
-        return [say(text, *values)]
 
 
 def best_depth(design: Design, environment: Environment, deepest: int) -> BestDepth:

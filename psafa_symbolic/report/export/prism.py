@@ -6,8 +6,8 @@ import unicodedata
 import sympy as sp
 from flint import fmpz
 
-from ..errors import InvalidInput
-from ..model.machine import Label, state_name
+from ...errors import InvalidInput
+from ...model.machine import Label, state_name
 
 _KEYWORDS = """
     A bool clock const ctmc C double dtmc E endinit endinvariant endmodule endobservables endrewards endsystem

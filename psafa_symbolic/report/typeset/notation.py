@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import sympy as sp
 
-from ..algebra.long_numbers import LongInteger
-from ..algebra.special.formula import plain
-from ..algebra.special.functions import GammaU, Held, RisingRatio
-from ..limits import require
+from ...algebra.long_numbers import LongInteger
+from ...algebra.special.formula import plain
+from ...algebra.special.functions import GammaU, Held, RisingRatio
+from ...limits import require
 from .characters import spell, verbatim_name
 from .forms import rising, special_form
 from .nodes import Binding, Digits, Node, add, divide, form, guard, multiply, script

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import sympy as sp
 
-from ..algebra.special.functions import GammaU, RisingRatio
-from ..algebra.walk import is_small
+from ...algebra.special.functions import GammaU, RisingRatio
+from ...algebra.walk import is_small
 from .blocks import Block, Blocks, Equation, Math
 from .characters import spell, split_name
 from .survey import Survey, parts, rebuilt

@@ -2,8 +2,8 @@
 
 import sympy as sp
 
-from ..algebra.walk import is_small
-from ..symbols import theta
+from ...algebra.walk import is_small
+from ...symbols import theta
 
 Power = tuple[sp.Expr, sp.Expr]
 

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import sympy as sp
 
-from ..errors import InvalidInput
+from ...errors import InvalidInput
 from .blocks import Block, Blocks, Cases, Cell, Code, Equation, Figure, Heading, Paragraph, Table
 from .equations import equation_pieces, where
 from .nodes import Node

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..errors import InvalidInput
+from ...errors import InvalidInput
 from .blocks import Block, Blocks, Cases, Code, Equation, Figure, Heading, Paragraph, Table
 from .characters import escape
 from .equations import equation_pieces, where

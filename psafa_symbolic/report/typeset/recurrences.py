@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from ..algebra.special.continuant import Continuant
-from ..symbols import fresh_index
+from ...algebra.special.continuant import Continuant
+from ...symbols import fresh_index
 from .nodes import Binding, Node, add, guard, multiply
 
 if TYPE_CHECKING:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from .. import limits
-from ..algebra.long_numbers import unlimited_digits
-from ..model.machine import Label, state_name
+from ... import limits
+from ...algebra.long_numbers import unlimited_digits
+from ...model.machine import Label, state_name
+from ...result import Result
+from ..presenter import present
 from ..typeset.blocks import Blocks, Table
-from ..typeset.display import Displayable
 from ..typeset.notation import inline
 
 Rows = list[dict[int, sp.Expr]]
@@ -32,7 +33,7 @@ def to_dot(labels: list[Label], rows: Rows) -> str:
 
 
 @dataclass(frozen=True, repr=False)
-class Diagram(Displayable):
+class Diagram(Result):
     """A state diagram with its probabilities; `ps.latex` draws it in TikZ. Each branch is one row."""
 
     labels: tuple[Label, ...]
@@ -42,14 +43,6 @@ class Diagram(Displayable):
         limits.require(
             len(self.labels), _DRAWN_STATES, "states in a diagram", "use to_dot, or a smaller depth"
         )
-
-    def blocks(self) -> Blocks:
-        moves = tuple(
-            (state_name(self.labels[source]), state_name(self.labels[target]), weight)
-            for source, row in enumerate(self.rows)
-            for target, weight in sorted(row.items())
-        )
-        return [Table(("from", "to", "probability"), moves)]
 
     def _place(self, label: Label) -> tuple[float, float]:
         if len(label) == 1:
@@ -85,3 +78,13 @@ class Diagram(Displayable):
                 r"\end{center}",
             ]
         )
+
+
+@present.register
+def _diagram(diagram: Diagram) -> Blocks:
+    moves = tuple(
+        (state_name(diagram.labels[source]), state_name(diagram.labels[target]), weight)
+        for source, row in enumerate(diagram.rows)
+        for target, weight in sorted(row.items())
+    )
+    return [Table(("from", "to", "probability"), moves)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import sympy as sp
 
-from ..limits import require
+from ...limits import require
 from .characters import braced
 from .lines import Lines
 from .nodes import Node, full_size

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
-from ..algebra.special.continuant import Continuant
-from ..algebra.special.functions import GammaU
+from ...algebra.special.continuant import Continuant
+from ...algebra.special.functions import GammaU
 from .characters import spell
 from .nodes import SLOT, Binding, Choice, Node, brackets, form, guard, multiply, phrase, script
 

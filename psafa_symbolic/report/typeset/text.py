@@ -9,7 +9,7 @@ from itertools import count
 import sympy as sp
 from rich.cells import cell_len
 
-from ..algebra.walk import is_small
+from ...algebra.walk import is_small
 from .abbreviations import Abbreviations
 from .blocks import Block, Blocks, Cases, Cell, Code, Equation, Figure, Heading, Math, Paragraph, Table, Terms
 from .conditions import chained

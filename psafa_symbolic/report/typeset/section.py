@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from ..algebra.walk import is_small
+from ...algebra.walk import is_small
 from .abbreviations import Abbreviations
 from .blocks import Blocks, Cell, Inline, Math, Terms
 from .characters import words_in_math

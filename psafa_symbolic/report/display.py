@@ -1,40 +1,25 @@
 """How a result shows itself in a terminal and in a notebook."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from ..errors import LimitExceeded
-from ..threads import Locked
-from .blocks import Block, Blocks, Cases, Code, Equation, Figure, Heading, Paragraph, Table
-from .equations import equation_pieces, where
-from .markdown import WEB_WIDTH, aligned, to_markdown
-from .section import Piece, Prose, Section
-from .survey import printing, sections
-from .text import to_text
+from ..result import WRITERS, Result
+from .presenter import present
+from .typeset.blocks import Block, Blocks, Cases, Code, Equation, Figure, Heading, Paragraph, Table
+from .typeset.equations import equation_pieces, where
+from .typeset.markdown import WEB_WIDTH, aligned, to_markdown
+from .typeset.section import Piece, Prose, Section
+from .typeset.survey import printing, sections
+from .typeset.text import to_text
 
 
-class Displayable(Locked, ABC):
-    """A dataclass that extends this needs `repr=False`, or its own `__repr__` would win."""
-
-    @abstractmethod
-    def blocks(self) -> Blocks:
-        """What there is to show."""
-
-    def __repr__(self) -> str:
-        return to_text(self.blocks())
-
-    # For what is too long to typeset, None makes a notebook show the text.
-    def _repr_markdown_(self) -> str | None:
-        try:
-            return to_markdown(self.blocks(), dialect="jupyter")
-        except LimitExceeded:
-            return None
-
-    def _repr_latex_(self) -> str | None:
-        try:
-            return _one_display(self.blocks())
-        except LimitExceeded:
-            return None
+def _in_notebook(write: Callable[[Blocks], str], result: Result) -> str | None:
+    """For what is too long to typeset, None makes a notebook show the text."""
+    try:
+        return write(present(result))
+    except LimitExceeded:
+        return None
 
 
 def _one_display(blocks: Blocks) -> str:
@@ -76,3 +61,10 @@ def _piece_lines(section: Section, pieces: Sequence[Piece]) -> list[str]:
             lines += piece.lines
             lines[-1] += rf" \qquad {section.as_math((f'({piece.tag})',))}" if piece.tag else ""
     return lines
+
+
+WRITERS.update(
+    text=lambda result: to_text(present(result)),
+    markdown=partial(_in_notebook, partial(to_markdown, dialect="jupyter")),
+    latex=partial(_in_notebook, _one_display),
+)

@@ -8,10 +8,10 @@ from typing import Any
 
 import sympy as sp
 
-from ..algebra.long_numbers import unlimited_digits
-from ..algebra.special.formula import plain
-from ..algebra.walk import distinct_parts
-from ..limits import require
+from ...algebra.long_numbers import unlimited_digits
+from ...algebra.special.formula import plain
+from ...algebra.walk import distinct_parts
+from ...limits import require
 from .blocks import Block, Blocks, Heading, Math
 
 NESTING = 600

@@ -1,0 +1,5 @@
+"""How results are shown: `present` turns one into blocks, and `typeset` sets the blocks in each format."""
+
+from . import asymptotics, chains, display
+
+__all__ = ["asymptotics", "chains", "display"]  # importing them registers their presenters and writers

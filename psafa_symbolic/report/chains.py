@@ -1,0 +1,119 @@
+"""What is shown of the results about a chain at a given depth."""
+
+import sympy as sp
+
+from ..checks.cross_check import CrossCheck
+from ..checks.deep_routes import VERY_DEEP
+from ..dynamics.learning import LearningCurve
+from ..dynamics.sensitivity import Sensitivity
+from ..dynamics.waiting import SwitchTimes
+from ..markov.classes import Structure, describe
+from ..markov.simulation import Simulation
+from ..model.environment import Environment
+from ..tuning.best_depth import BestDepth
+from .presenter import present
+from .typeset.blocks import PENALTY, Blocks, Equation, Math, Paragraph, Table, say, subscripted
+
+SHOWN_DIGITS = 6
+
+
+@present.register
+def _environment(environment: Environment) -> Blocks:
+    if environment.is_stationary:
+        return [Equation(Math("c", "c"), sp.ImmutableMatrix(environment.phases))]
+    numbers = [str(phase + 1) for phase in range(len(environment.phases))]
+    header = (
+        "phase",
+        *(subscripted("c", i + 1) for i in range(environment.actions)),
+        *(f"to {number}" for number in numbers),
+    )
+    phases = zip(numbers, environment.phases, environment.transitions, strict=True)
+    rows = tuple((n, *c, *moves) for n, c, moves in phases)
+    )
+    return [Table(header, rows, say("The penalties in each phase, and the chance of the next phase."))]
+
+
+@present.register
+def _structure(structure: Structure) -> Blocks:
+    kind = "irreducible" if structure.irreducible else f"reducible, with {len(structure.classes)} classes,"
+    summary = f"The chain is {kind} and {'periodic' if structure.periodic else 'aperiodic'}."
+    rows = zip(structure.closed_classes, structure.periods, strict=True)
+    table = tuple((describe(labels), str(len(labels)), str(period)) for labels, period in rows)
+    return [Paragraph((summary,)), Table(("closed class", "states", "period"), table)]
+
+
+@present.register
+def _simulation(simulation: Simulation) -> Blocks:
+    names = [*(subscripted("p", i + 1) for i in range(len(simulation.action_frequencies))), PENALTY]
+    means = [*simulation.action_frequencies, simulation.penalty_frequency]
+    errors = [*simulation.standard_errors, simulation.penalty_standard_error]
+    rows = tuple((n, sp.Float(m, 6), sp.Float(e, 2)) for n, m, e in zip(names, means, errors, strict=True))
+    caption = f"{simulation.runs} runs of {simulation.steps:,} steps."
+    if not simulation.settled:
+        caption += " They reflect their start, and cannot speak for the long run: " + (
+            f"that needs about {simulation.steps_needed:,} steps, with the default burn-in."
+            if simulation.steps_needed
+            else "no simulation is long enough; use the exact results."
+        )
+    return [Table(("", "frequency", "standard error"), rows, say("@", caption))]
+
+
+@present.register
+def _curve(curve: LearningCurve) -> Blocks:
+    last, actions = len(curve.expected_penalty) - 1, curve.action_probabilities.shape[1]
+    steps = sorted({0, last, *(10**k for k in range(len(str(last))) if 10**k < last)})
+    names = [*(f"p_{{{i + 1}}}(n)" for i in range(actions)), "M(n)"]
+    header = (Math("n", "n"), *(Math(name, name.replace("{", "").replace("}", "")) for name in names))
+    values = [(n, *curve.action_probabilities[n], curve.expected_penalty[n]) for n in steps]
+    rows = (tuple(sp.Float(x, 6) if isinstance(x, float) else sp.S(x) for x in row) for row in values)
+    return [Table(header, tuple(rows))]
+
+
+@present.register
+def _times(times: SwitchTimes) -> Blocks:
+    names = [*map(str, range(1, len(times.means) + 1)), "any"]
+    rows = zip(names, (*times.means, times.mean), (*times.variances, times.variance), strict=True)
+    return [Table(("action", "mean", "variance"), tuple(rows), say("Steps between changes of action."))]
+
+
+@present.register
+def _slopes(slopes: Sensitivity) -> Blocks:
+    actions, depths = slopes.p_by_theta.shape
+    names = [subscripted("c", j + 1) for j in range(actions)]
+    names += [Math(rf"\theta_{{{k + 1}}}", f"θ_{k + 1}") for k in range(depths)]
+    columns = [
+        *slopes.p_by_c.col_join(slopes.penalty_by_c).T.tolist(),
+        *slopes.p_by_theta.col_join(slopes.penalty_by_theta).T.tolist(),
+    ]
+    header = ("", *(subscripted("p", i + 1) for i in range(actions)), PENALTY)
+    rows = tuple((name, *column) for name, column in zip(names, columns, strict=True))
+    return [Table(header, rows, say("The derivative of each column in each row's variable."))]
+
+
+@present.register
+def _best(best: BestDepth) -> Blocks:
+    values = sp.Float(best.expected_penalty, SHOWN_DIGITS), best.excess_penalty.evalf(SHOWN_DIGITS)
+    first, last = best.ties
+    found = "None is better than the deepest" if best.depth is None else f"The best is {best.depth}"
+    text = f"Every depth up to {best.searched} was tried. {found}, where $M$ = @"
+    text += ", which is @ above the least penalty."
+    if first != last:
+        text += f" Depths as far apart as {first} and {last} tie, to within rounding error."
+    if not best.complete:
+        text += " Deeper ones are past the limit of this search, and may be better."
+    return [say(text, *values)]
+
+
+@present.register
+def _check(check: CrossCheck) -> Blocks:
+    rows = [
+        (route, str(check.depths[route]), str(digits), str(check.required[route]))
+        for route, digits in check.digits.items()
+    ]
+    rows += [(route, "", "not run", "") for route in check.skipped]
+    outcome = "Every route agrees" if check.agrees else "A route DISAGREES"
+    series = (
+        f" At depth {VERY_DEEP:,}, stepping takes its place." if VERY_DEEP in check.depths.values() else ""
+    )
+    caption = f"{outcome} with an mpmath solve of the whole chain.{series}"
+    return [Table(("route", "depth", "digits that agree", "required"), tuple(rows), say("@", caption))]

@@ -1,0 +1,81 @@
+"""From any result to the blocks that show it. Each type of result registers its own presenter."""
+
+from dataclasses import dataclass
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from ..algebra.special.formula import plain
+from ..errors import InvalidInput
+from ..model.reading.values import is_sequence
+from ..result import Result
+from ..symbols import D, d
+from .typeset.blocks import OMEGA, PENALTY, SOJOURN, Block, Blocks, Equation, Math
+
+QUANTITIES = {
+    "omega": OMEGA,
+    "sojourn": SOJOURN,
+    "expected_penalty": PENALTY,
+    "excess_penalty": Math("M - c^*", "M - c*"),
+    "action_probabilities": Math("p", "p"),
+    "stationary": Math(r"\pi", "π"),
+    "flow": Math(r"\xi", "ξ"),
+    "visits": Math(r"\tau_d", "τ_d"),
+    "minor": Math("K_d", "K_d"),
+    "transition_matrix": Math("P", "P"),
+    "threshold": Math("c^*", "c*"),
+}
+
+
+@singledispatch
+def present(result: Result) -> Blocks:
+    raise NotImplementedError(f"no presenter is registered for {type(result).__name__}")
+
+
+@dataclass(frozen=True, repr=False)
+class Shown(Result):
+    content: tuple[Block, ...]
+
+
+@present.register
+def _shown(shown: Shown) -> Blocks:
+    return shown.content
+
+
+def formula_blocks(results: dict[str | None, sp.Basic]) -> Blocks:
+    """Formulas by name. Sojourns and visits that have cases are named, and each is set once, below."""
+    results = {name: plain(x) for name, x in results.items()}
+    inner = {p for x in results.values() for p in x.atoms(sp.Piecewise) if p is not x}
+    names: dict[sp.Expr, sp.Expr] = {}
+    for cases in sorted(inner, key=lambda each: str(sorted(map(str, each.free_symbols)))):
+        deciding = sorted({s for _, condition in cases.args for s in condition.free_symbols}, key=str)
+        name = sp.Function("tau" if d in deciding else "T")(*(s for s in deciding if s not in (d, D)))
+        names[cases] = name if name.args and name not in names.values() else sp.Symbol(f"F_{len(names) + 1}")
+    equations = [Equation(_left_side(name), x.xreplace(names)) for name, x in results.items()]
+    return [*equations, *(Equation(name, cases) for cases, name in names.items())]
+
+
+def _left_side(name: str | None) -> Math | sp.Basic | None:
+    return None if name is None else QUANTITIES.get(name) or sp.Symbol(str(name))
+
+
+def blocks_of(result: Any, name: str | None = None) -> Blocks:
+    if isinstance(result, Result):
+        return present(result)
+    if isinstance(result, np.ndarray) and result.size and result.ndim in (1, 2):
+        return formula_blocks({name: sp.ImmutableMatrix(np.atleast_2d(result))})
+    if isinstance(result, sp.Eq):
+        return [Equation(result.lhs, result.rhs)]
+    if isinstance(result, sp.MatrixBase | sp.Expr):
+        return formula_blocks({name: result})
+    if is_sequence(result):
+        entries = list(result)
+        if all(isinstance(entry, sp.Expr) for entry in entries):
+            return formula_blocks({name: sp.ImmutableMatrix([entries])})
+        return [block for entry in entries for block in blocks_of(entry)]
+    try:
+        return formula_blocks({name: sp.sympify(result, strict=True)})
+    except sp.SympifyError:
+        raise InvalidInput(f"this {type(result).__name__} is not a result that can be typeset") from None
