@@ -29,7 +29,6 @@ def _environment(environment: Environment) -> Blocks:
     )
     phases = zip(numbers, environment.phases, environment.transitions, strict=True)
     rows = tuple((n, *c, *moves) for n, c, moves in phases)
-    )
     return [Table(header, rows, say("The penalties in each phase, and the chance of the next phase."))]
 
 
