@@ -10,7 +10,7 @@ import psafa_symbolic as ps
 from psafa_symbolic.closed_form.sojourn import _any_sojourn
 from psafa_symbolic.closed_form.special_values import with_special_values
 from psafa_symbolic.closed_form.verifier import Unverified
-from psafa_symbolic.recurrence.ladder import ladder_of
+from psafa_symbolic.recurrence.recurrence import simple_recurrence_of
 from psafa_symbolic.symbols import C, D
 
 R = sp.Rational
@@ -86,14 +86,14 @@ def test_the_cases_do_not_depend_on_names(name):
 
 
 def test_a_case_that_cannot_be_verified_has_no_value():
-    ladder = ladder_of(ps.tsetlin().design)
+    recurrence = simple_recurrence_of(ps.tsetlin().design)
 
     def derive(equation):
-        if equation.ladder == ladder.replaced({C: R(1, 2)}):
+        if equation.recurrence == recurrence.replaced({C: R(1, 2)}):
             raise Unverified("not checked")
         return _any_sojourn(equation)
 
-    formula = with_special_values(ladder, derive).subs(D, 4)
+    formula = with_special_values(recurrence, derive).subs(D, 4)
     assert formula.subs(C, R(1, 2)) is sp.nan
     assert formula.subs(C, R(1, 3)) == ps.tsetlin().sojourn("1/3", 4)
 

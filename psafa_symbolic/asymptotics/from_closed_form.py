@@ -8,7 +8,7 @@ from ..closed_form.equation import Equation
 from ..closed_form.sojourn import sojourn_at, solved_sojourn
 from ..closed_form.special_values import failing_values
 from ..model.domain import Domain
-from ..recurrence.ladder import Ladder
+from ..recurrence.recurrence import Recurrence
 from ..symbols import C, D, d
 from .functions import SeriesEvaluator
 from .region import Region
@@ -24,26 +24,28 @@ class ClosedFormExpansion:
         return [None if self.formula is sp.oo else evaluator(D).like(evaluator(self.formula))]
 
 
-def formula_in(ladder: Ladder, penalty: sp.Expr, domain: Domain) -> sp.Expr | None:
+def formula_in(recurrence: Recurrence, penalty: sp.Expr, domain: Domain) -> sp.Expr | None:
     """The closed form that holds throughout the domain, which may have to be split for that."""
-    if ladder.listed is not None:
+    if recurrence.listed is not None:
         return None
-    ladder, penalty = ladder.replaced(domain.values), penalty.xreplace(domain.values)
-    equation, outward = Equation(ladder, {C: penalty}), None
-    if equation.is_rational and not ladder.depends_on_depth:
-        up, down, switch, _ = equation.polynomials
+    recurrence, penalty = recurrence.replaced(domain.values), penalty.xreplace(domain.values)
+    equation, outward = Equation(recurrence, {C: penalty}), None
+    if equation.is_rational and not recurrence.depends_on_depth:
+        up, down, switch = equation.polynomials.birth_death
         if len(up) == len(down) == 2 and len(switch) == 1:
             leading = equation.field.coefficients(equation.scale, d)[-1]
             outward = domain.sign(domain(equation.expr((up[1] - down[1]) / leading))) > 0
-    formula = sojourn_at(ladder, penalty, outward)
+    formula = sojourn_at(recurrence, penalty, outward)
     if formula is not None and domain.symbols:
-        for symbol, value in _special_values(ladder, penalty, outward):
+        for symbol, value in _special_values(recurrence, penalty, outward):
             domain.require_nonzero(domain(symbol - value))
     return formula
 
 
 @lru_cache(maxsize=256)
-def _special_values(ladder: Ladder, penalty: sp.Expr, outward: bool | None) -> list[tuple[sp.Expr, sp.Expr]]:
-    equation = Equation(ladder, {C: penalty})
+def _special_values(
+    recurrence: Recurrence, penalty: sp.Expr, outward: bool | None
+) -> list[tuple[sp.Expr, sp.Expr]]:
+    equation = Equation(recurrence, {C: penalty})
     solved_sojourn(equation, outward)
     return failing_values(equation)

@@ -7,9 +7,8 @@ from ..model.design import Design
 from ..model.domain import Domain
 from ..model.rules import Rules
 from ..recurrence.growth import growth
-from ..recurrence.ladder import ladder_of
 from ..recurrence.order import Order
-from ..recurrence.recurrence import LONGEST_STEP, Recurrence, recurrence_of
+from ..recurrence.recurrence import LONGEST_STEP, Recurrence, recurrence_of, simple_recurrence_of
 from ..recurrence.settling import NotRational
 from ..recurrence.tail import Tail
 from .from_closed_form import ClosedFormExpansion, formula_in
@@ -34,8 +33,8 @@ def order_of_sojourn(rules: Rules, penalty: sp.Expr, domain: Domain) -> Order | 
 
 def expander(rules: Rules, penalty: sp.Expr, region: Region) -> ClosedFormExpansion | RecurrenceExpansion:
     """A closed form is preferred, since it gives the constants exactly."""
-    ladder = ladder_of(rules)
-    formula = None if ladder is None else formula_in(ladder, penalty, region.domain)
+    recurrence = simple_recurrence_of(rules)
+    formula = None if recurrence is None else formula_in(recurrence, penalty, region.domain)
     if formula is not None:
         return ClosedFormExpansion(formula, region)
     try:

@@ -94,8 +94,8 @@ class Equilibrium(ChainView):
         if isinstance(size, int) and isinstance(at, int) and at > size:
             raise InvalidInput(f"position {at} is past the depth {size}")
         self.design.validate(None)
-        ladder, penalty = in_depth.require_ladder(self.design), read_penalty(c, _ONE_BRANCH)
-        return in_depth.by_position(derive, ladder, penalty, sp.S(size), sp.S(at))
+        recurrence, penalty = in_depth.require_simple_recurrence(self.design), read_penalty(c, _ONE_BRANCH)
+        return in_depth.by_position(derive, recurrence, penalty, sp.S(size), sp.S(at))
 
     def cross_check(self, c: Any, depth: Any = None, digits: int = 50) -> CrossCheck:
         """Compare every route with an mpmath solve of the whole of P, which shares no solving code."""

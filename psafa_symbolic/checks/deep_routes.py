@@ -15,8 +15,8 @@ from ..closed_form.sojourn import sojourn_at
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..model.environment import Penalties
 from ..model.rules import Rules
-from ..recurrence.ladder import Ladder
 from ..recurrence.ladder_stepping import Stepping
+from ..recurrence.recurrence import Recurrence
 from ..recurrence.transfer import Steps
 from ..solve.array_forms import ArrayEvaluator
 from ..solve.array_sojourns import TOLERANCE, stepped_in_floats
@@ -41,24 +41,26 @@ class Outcome(NamedTuple):
 class _Routes:
     """Each method gives T for one branch, or None for infinity. It raises if its route does not apply."""
 
-    def __init__(self, rules: Rules, ladder: Ladder, penalty: sp.Expr, depth: int, digits: int) -> None:
+    def __init__(
+        self, rules: Rules, recurrence: Recurrence, penalty: sp.Expr, depth: int, digits: int
+    ) -> None:
         rules.validate(depth)
-        self.rules, self.ladder, self.penalty, self.depth = rules, ladder, penalty, depth
+        self.rules, self.recurrence, self.penalty, self.depth = rules, recurrence, penalty, depth
         self.bits = bits_for(digits + 2 * GUARD)
 
     def _formula(self) -> sp.Expr:
-        formula = formula_at_depth(self.ladder, self.penalty, self.depth) if self.depth > 1 else None
+        formula = formula_at_depth(self.recurrence, self.penalty, self.depth) if self.depth > 1 else None
         if formula is None:
             raise NoClosedForm("it needs a closed form in special functions")
         return formula
 
     def _stepping(self) -> Stepping:
-        _require(self.ladder.is_plain, "it needs no jump, and no entry at the last depth")
-        return Stepping(self.ladder, self.penalty, self.depth, self.bits)
+        _require(self.recurrence.is_plain, "it needs no jump, and no entry at the last depth")
+        return Stepping(self.recurrence, self.penalty, self.depth, self.bits)
 
     def rational_steps(self) -> Steps:
         field = Field()
-        steps = Steps(self.ladder, field, field(self.penalty), self.depth)
+        steps = Steps(self.recurrence, field, field(self.penalty), self.depth)
         _require(steps.in_integers is not None and not field.atoms_of(*steps.last), "it needs rational rates")
         return steps
 
@@ -83,7 +85,7 @@ class _Routes:
         numerator, denominator = steps.exact()
         if denominator == 0:
             return None
-        return self.ladder.with_neutral_state(fmpq(numerator, denominator), steps.evaluator)
+        return self.recurrence.with_neutral_state(fmpq(numerator, denominator), steps.evaluator)
 
     def exact(self) -> Real | None:
         self._formula()
@@ -93,7 +95,7 @@ class _Routes:
         return found
 
     def in_arrays(self) -> Real:
-        formula = sojourn_at(self.ladder, C, True)
+        formula = sojourn_at(self.recurrence, C, True)
         _require(
             formula not in (None, sp.oo) and self.depth > 1, "it needs a closed form in special functions"
         )
@@ -107,11 +109,13 @@ class _Routes:
 
     def compiled(self) -> Real:
         _require(
-            self.ladder.is_plain and self.ladder.entry == "first",
+            self.recurrence.is_plain and self.recurrence.entry == "first",
             "it needs no jump, and entry at the first depth",
         )
         with np.errstate(all="ignore"):
-            (found,) = stepped_in_floats(self.ladder, np.array([float(self.penalty)]), np.array([self.depth]))
+            (found,) = stepped_in_floats(
+                self.recurrence, np.array([float(self.penalty)]), np.array([self.depth])
+            )
         _require(found < np.inf, "the sojourn is past the range of floats")
         return arb(found)
 
@@ -128,7 +132,7 @@ _ROUTES: dict[str, Callable[[_Routes], Real | None]] = {
 
 
 def check_deep_routes(
-    rules: Rules, ladder: Ladder, penalties: Penalties, depth: int, digits: int
+    rules: Rules, recurrence: Recurrence, penalties: Penalties, depth: int, digits: int
 ) -> Iterator[tuple[str, Outcome | str]]:
     """Each route's worst outcome at the least, middle and greatest penalty, or why it was not run."""
     with suppress(InvalidInput):  # where the rules end sooner, no deeper call can be made either
@@ -136,7 +140,7 @@ def check_deep_routes(
         depth = max(depth, DEEP)
 
     def outcome(name: str, penalty: sp.Expr) -> Outcome:
-        routes = _Routes(rules, ladder, penalty, VERY_DEEP if name == _SERIES else depth, digits)
+        routes = _Routes(rules, recurrence, penalty, VERY_DEEP if name == _SERIES else depth, digits)
         if name == _SERIES:
             # mpmath would take too long at this depth, and stepping shares no code with a closed form.
             routes.rational_steps()

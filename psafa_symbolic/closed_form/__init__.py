@@ -1,1 +1,1 @@
-"""Formulas in a symbolic depth, derived from a ladder's rates and substituted back as proof."""
+"""Formulas in a symbolic depth, derived from a recurrence's rates and substituted back as proof."""

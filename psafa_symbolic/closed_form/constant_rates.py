@@ -11,7 +11,7 @@ from .equation import Equation, prove
 
 def constant_sojourn(equation: Equation) -> sp.Expr | None:
     """Fit h_d = (1 + j h_D) · particular + Σ A_i t_i^d to the two ends. The unknowns are the A_i and h_D."""
-    (up, down, _, jump), last = equation.rates, equation.last
+    up, down, jump, last = equation.rates.up, equation.rates.down, equation.rates.last, equation.last
     h = equation.particular
     if h is None:
         return sp.oo
@@ -23,7 +23,7 @@ def constant_sojourn(equation: Equation) -> sp.Expr | None:
         return [*powers.values(shift, from_end), jump * value, value]
 
     deepest = [*(fmpq(0) for _ in powers.roots), fmpq(1), fmpq(0)]
-    conditions = [_mix(sum(last), deepest, -last.down, row(-1, True), -1)]
+    conditions = [_mix(last.total, deepest, -last.down, row(-1, True), -1)]
     if down != 0:
         conditions.append(row(0, False))
     if up != 0:
@@ -31,13 +31,13 @@ def constant_sojourn(equation: Equation) -> sp.Expr | None:
     solution = _solve(conditions)
     if solution is None:
         return sp.oo
-    return powers.expr(_value(deepest if equation.ladder.entry == "last" else row(1, False), solution))
+    return powers.expr(_value(deepest if equation.recurrence.entry == "last" else row(1, False), solution))
 
 
 def constant_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
     """τ_d for 1 < d < D (and for d = 1, if the branch has a step up), and τ_D, from the balance equations."""
-    (up, down, _, jump), last = equation.rates, equation.last
-    entered_first = int(equation.ladder.entry != "last")
+    up, down, jump, last = equation.rates.up, equation.rates.down, equation.rates.last, equation.last
+    entered_first = int(equation.recurrence.entry != "last")
     if up == 0 and down == 0:
         return None
     powers = _Powers(equation, down, up)
@@ -46,12 +46,12 @@ def constant_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
         return [*powers.values(shift, from_end), fmpq(0), fmpq(0)]
 
     deepest = [*(fmpq(0) for _ in powers.roots), fmpq(1), fmpq(0)]
-    extra = entered_first / sum(equation.rates) if up == 0 else fmpq(0)
+    extra = entered_first / equation.rates.total if up == 0 else fmpq(0)
     inflow = _mix(up, row(-1, True), 0, deepest, 1 - entered_first + jump * extra)
     if jump != 0:
         ends = zip(powers.values(0, True), powers.roots, strict=True)
         inflow = _mix(1, inflow, jump, [*((end - t) / (t - 1) for end, t in ends), fmpq(0), fmpq(0)])
-    conditions = [_mix(sum(last), deepest, -1, inflow)]
+    conditions = [_mix(last.total, deepest, -1, inflow)]
     if up != 0:
         conditions.append(_mix(up, row(0, False), 0, deepest, -entered_first))
     if down != 0:
@@ -68,7 +68,7 @@ class _Powers:
     """The solutions t^d of ahead · y_{d+1} - total · y_d + behind · y_{d-1} = 0."""
 
     def __init__(self, equation: Equation, ahead: Element, behind: Element) -> None:
-        self.equation, field, total = equation, equation.field, sum(equation.rates)
+        self.equation, field, total = equation, equation.field, equation.rates.total
         self.meanings: dict[sp.Expr, sp.Expr] = {}
         for rate in (ahead, behind):
             equation.assume_nonzero(rate)

@@ -10,7 +10,7 @@ from ..algebra.field import Field, horner
 from ..algebra.linear import solve_linear
 from ..algebra.ratio import Element, Ratio
 from ..errors import CheckFailed
-from ..recurrence.ladder import Ladder, Rates
+from ..recurrence.recurrence import Rates, Recurrence
 from ..symbols import D, d
 
 
@@ -26,43 +26,43 @@ class Equation:
     It notes what a derivation assumes to be nonzero, so that those special values get their own formula.
     """
 
-    def __init__(self, ladder: Ladder, values: Mapping[sp.Basic, sp.Expr] | None = None) -> None:
-        self.ladder, self.values = ladder, dict(values or {})
+    def __init__(self, recurrence: Recurrence, values: Mapping[sp.Basic, sp.Expr] | None = None) -> None:
+        self.recurrence, self.values = recurrence, dict(values or {})
         self.field = field = Field()
         self.evaluator = field.given({symbol: field(value) for symbol, value in self.values.items()})
         self.d, self.D = field(d), field(D)
-        self.rates = Rates(*map(self.evaluator, ladder.inner))
-        self.last = Rates(*map(self.evaluator, ladder.last))
+        self.rates = recurrence.inner.mapped(self.evaluator)
+        self.last = recurrence.last.mapped(self.evaluator)
         self.assumed_nonzero: list[Element] = []
         self.directions: list[sp.Basic] = []  # the signs of the drift that the formula covers, if it matters
 
     @cached_property
     def is_rational(self) -> bool:
-        return all(self.field.is_rational_in(rate, d) for rate in self.rates)
+        return all(self.field.is_rational_in(rate, d) for rate in self.rates.each())
 
     @cached_property
     def is_constant(self) -> bool:
-        return not any(self.field.depends(rate, d) for rate in self.rates)
+        return not any(self.field.depends(rate, d) for rate in self.rates.each())
 
     @cached_property
     def first(self) -> Rates:
-        return Rates(*map(self.evaluator.given({d: fmpq(1)}), self.ladder.inner))
+        return self.recurrence.inner.mapped(self.evaluator.given({d: fmpq(1)}))
 
     @cached_property
     def scale(self) -> Element:
-        return self.field.common_denominator(self.rates)
+        return self.field.common_denominator(list(self.rates.each()))
 
     @cached_property
     def polynomials(self) -> Rates:
         """The coefficients in d of each rate times `scale`."""
-        return Rates(*(self.field.coefficients(rate * self.scale, d) for rate in self.rates))
+        return self.rates.mapped(lambda rate: self.field.coefficients(rate * self.scale, d))
 
     def at(self, element: Element, position: Element) -> Element:
         return self.field.substitute(element, d, position)
 
     def left_side(self, h: Element) -> Element:
         up, down = self.rates.up, self.rates.down
-        return sum(self.rates) * h - up * self.at(h, self.d + 1) - down * self.at(h, self.d - 1)
+        return self.rates.total * h - up * self.at(h, self.d + 1) - down * self.at(h, self.d - 1)
 
     @cached_property
     def particular(self) -> Element | None:
@@ -93,7 +93,7 @@ class Equation:
 
     def mean_wait(self, rates: Rates) -> sp.Expr:
         """The mean time until a state with these rates is left."""
-        return sp.oo if sum(rates) == 0 else self.expr(1 / sum(rates))
+        return sp.oo if rates.total == 0 else self.expr(1 / rates.total)
 
     def parameter(self, element: Element) -> sp.Expr:
         """As SymPy, for a value that must be finite."""

@@ -35,7 +35,7 @@ class Kernel:
 
     def __init__(self, equation: Equation) -> None:
         self.equation = equation
-        (up_0, self.up), (down_0, self.down), (self.switch,), _ = equation.polynomials
+        (up_0, self.up), (down_0, self.down), (self.switch,) = equation.polynomials.birth_death
         self.ratio, self.offset = self.down / self.up, down_0 / self.down
         self.total = up_0 / self.up - self.offset  # the sum of the two exponents, even where they merge
         for rate in (self.up, self.down, self.switch, self.total):
@@ -47,7 +47,7 @@ class Kernel:
 
     @staticmethod
     def applies(equation: Equation) -> bool:
-        return equation.is_rational and [len(row) for row in equation.polynomials] == [2, 2, 1, 0]
+        return equation.is_rational and [len(row) for row in equation.polynomials.each()] == [2, 2, 1, 0, 0]
 
     def _exponents(self) -> tuple[Element, Element]:
         """With ψ = (t - 1)(t - ρ) φ/t, the recurrence says that (t^(d+1) ψ)' is the whole integrand."""
@@ -111,7 +111,7 @@ class Kernel:
         of a solution obey the same relation, and the equation then gives the values from the differences.
         """
         equation, parameter = self.equation, self.equation.parameter
-        position, (up, down, switch, _) = equation.d, equation.rates
+        position, (up, down, switch) = equation.d, equation.rates.birth_death
         c, z = self.total + 1, 1 - self.ratio
         slope = equation.at(equation.scale, position + 1) - equation.scale
         factor, start, lower, argument = map(parameter, (-slope / (self.up * c), self.offset, c + 1, z))

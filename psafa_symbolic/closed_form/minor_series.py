@@ -22,7 +22,7 @@ class MinorSeries(NamedTuple):
 def minor_series(equation: Equation, z: sp.Symbol) -> MinorSeries:
     """Where Σ_j (a_j + b_j d) K_{d-j} = 0, multiply by z^d and sum: d K_{d-j} gives z^j (z G' + j G)."""
     field, rates = equation.field, equation.rates
-    weights = [fmpq(1), -sum(rates), equation.at(rates.up, equation.d - 1) * rates.down]
+    weights = [fmpq(1), -rates.total, equation.at(rates.up, equation.d - 1) * rates.down]
     scale = field.common_denominator(weights)
     lines = [[*field.coefficients(weight * scale, d), fmpq(0), fmpq(0)] for weight in weights]
     if any(len(line) > 4 for line in lines) or lines[0][0] != 0:

@@ -65,7 +65,7 @@ def product_of(equation: Equation, factor: Element) -> Product | None:
 
 def reach(equation: Equation) -> Product | None:
     """The chance of reaching depth d in one stay."""
-    up, _, switch, _ = equation.rates
+    up, _, switch = equation.rates.birth_death
     return product_of(equation, up / (up + switch))
 
 
@@ -75,8 +75,8 @@ def one_sided_sojourn(equation: Equation) -> sp.Expr | None:
     if h is None:
         return _harmonic_sojourn(equation)
     constant = equation.at(h, fmpq(1))
-    if equation.ladder.reflects:
-        up, _, switch, _ = equation.rates
+    if equation.recurrence.reflects:
+        up, _, switch = equation.rates.birth_death
         # The last factor is rational in D, so it joins the product and shortens it.
         last = 1 / switch - h
         if last == 0:
@@ -102,7 +102,7 @@ def _harmonic_sojourn(equation: Equation) -> sp.Expr | None:
     if product is None or product.pairs or product.base != 1:
         return None
     field, position = equation.field, equation.d
-    visits = remainder = product.rational / sum(equation.rates)
+    visits = remainder = product.rational / equation.rates.total
     rational = equation.at(product.rational, equation.D) / equation.last.switch
     sums = []
     for pole, power in field.factors(field.denominator(visits))[1]:

@@ -7,7 +7,7 @@ import sympy as sp
 
 from ..algebra.special.cases import Piecewise
 from ..errors import NoClosedForm
-from ..recurrence.ladder import Ladder
+from ..recurrence.recurrence import Recurrence
 from ..symbols import C, D
 from .constant_rates import constant_sojourn
 from .equation import Equation
@@ -22,12 +22,12 @@ from .verifier import Unverified, verified_sojourn
 
 
 def _derived(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
-    ladder, rates = equation.ladder, equation.rates
-    if ladder.listed is not None:
+    recurrence, rates = equation.recurrence, equation.rates
+    if recurrence.listed is not None:
         return None
-    ladder.require_joined(equation.evaluator)
+    recurrence.require_joined(equation.evaluator)
     first, is_trap = equation.first, last_is_trap(equation)
-    if first.up == 0 and first.jump == 0 and ladder.entry != "last":
+    if first.up == 0 and first.last == 0 and recurrence.entry != "last":
         found = equation.mean_wait(first)
     elif rates.switch == 0 and equation.last.switch == 0 and first.down == 0:
         found = sp.oo
@@ -35,7 +35,7 @@ def _derived(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
         found = sp.oo if reaches_last(equation) == sp.true else None
     elif equation.is_constant:
         found = constant_sojourn(equation)
-    elif not (ladder.is_plain and equation.is_rational):
+    elif not (recurrence.is_plain and equation.is_rational):
         found = None
     elif rates.down == 0:
         found = one_sided_sojourn(equation) if equation.last.down == 0 else None
@@ -47,7 +47,9 @@ def _derived(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
 def _entered(equation: Equation, sojourn: sp.Expr) -> sp.Expr:
     if sojourn is sp.oo:
         return sojourn
-    return equation.ladder.with_neutral_state(sojourn, lambda rate: equation.expr(equation.evaluator(rate)))
+    return equation.recurrence.with_neutral_state(
+        sojourn, lambda rate: equation.expr(equation.evaluator(rate))
+    )
 
 
 def solved_sojourn(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
@@ -61,12 +63,12 @@ def solved_sojourn(equation: Equation, outward: bool | None = None) -> sp.Expr |
         return verified_sojourn(found, equation, [x for x in (2, 5, 3, 4) if x not in special][:2])
     except Unverified:
         penalty = equation.values.get(C, C)
-        return _from_any_penalty(equation.ladder, penalty, outward) if penalty.is_number else None
+        return _from_any_penalty(equation.recurrence, penalty, outward) if penalty.is_number else None
 
 
-def _from_any_penalty(ladder: Ladder, penalty: sp.Expr, outward: bool | None) -> sp.Expr | None:
+def _from_any_penalty(recurrence: Recurrence, penalty: sp.Expr, outward: bool | None) -> sp.Expr | None:
     """Next to u = w a formula is too slow to check. That for any penalty can be checked elsewhere."""
-    equation = Equation(ladder)
+    equation = Equation(recurrence)
     general, field = solved_sojourn(equation, outward), equation.field
     parts = (part for x in equation.assumed_nonzero for part in (field.numerator(x), field.denominator(x)))
     if general is None or any(field.substitute(part, C, field(penalty)) == 0 for part in parts):
@@ -78,11 +80,11 @@ def _any_sojourn(equation: Equation) -> sp.Expr:
     def verified(formula: sp.Expr) -> sp.Expr:
         return verified_sojourn(with_special_depths(formula, equation, closed_sojourn), equation)
 
-    if equation.ladder.listed is not None:
+    if equation.recurrence.listed is not None:
         raise NoClosedForm("a list of θ ends at some depth, so it has no formula in D; give θ as a formula")
     found = _derived(equation)
     if found is not None:
-        if not equation.ladder.reflects:
+        if not equation.recurrence.reflects:
             # With one depth, the first row is the last, and a θ_D of its own replaces θ_1.
             alone = _entered(equation, equation.mean_wait(equation.last)).xreplace({D: sp.S.One})
             found = Piecewise((alone, sp.Eq(D, 1)), (found, True))
@@ -95,11 +97,11 @@ def _any_sojourn(equation: Equation) -> sp.Expr:
 
 
 @lru_cache(maxsize=256)
-def closed_sojourn(ladder: Ladder, penalty: sp.Expr) -> sp.Expr:
+def closed_sojourn(recurrence: Recurrence, penalty: sp.Expr) -> sp.Expr:
     """T in D, and in C if `penalty` is C, right at every special value."""
-    return with_special_values(ladder.replaced({C: penalty}), _any_sojourn)
+    return with_special_values(recurrence.replaced({C: penalty}), _any_sojourn)
 
 
 @lru_cache(maxsize=1024)
-def sojourn_at(ladder: Ladder, penalty: sp.Expr, outward: bool | None = None) -> sp.Expr | None:
-    return solved_sojourn(Equation(ladder, {C: penalty}), outward)
+def sojourn_at(recurrence: Recurrence, penalty: sp.Expr, outward: bool | None = None) -> sp.Expr | None:
+    return solved_sojourn(Equation(recurrence, {C: penalty}), outward)

@@ -7,7 +7,7 @@ import sympy as sp
 
 from ..algebra.balls import is_integer
 from ..algebra.special.cases import Piecewise
-from ..recurrence.ladder import Ladder
+from ..recurrence.recurrence import Recurrence
 from ..symbols import C, D
 from .equation import Equation
 
@@ -22,10 +22,10 @@ def special_depths(equation: Equation) -> list[int]:
 
 
 def with_special_depths(
-    formula: sp.Expr, equation: Equation, closed: Callable[[Ladder, sp.Expr], sp.Expr]
+    formula: sp.Expr, equation: Equation, closed: Callable[[Recurrence, sp.Expr], sp.Expr]
 ) -> sp.Expr:
     cases = []
     for depth in map(sp.Integer, special_depths(equation)):
-        ladder = replace(equation.ladder.replaced({D: depth}), reflects=False)
-        cases.append((closed(ladder, C).xreplace({D: depth}), sp.Eq(D, depth)))
+        recurrence = replace(equation.recurrence.replaced({D: depth}), reflects=False)
+        cases.append((closed(recurrence, C).xreplace({D: depth}), sp.Eq(D, depth)))
     return Piecewise(*cases, (formula, True)) if cases else formula

@@ -10,7 +10,7 @@ from ..algebra.reals import ZERO
 from ..algebra.special.cases import Piecewise
 from ..errors import NoClosedForm, NotErgodic
 from ..model.domain import Domain, Fact, by_role
-from ..recurrence.ladder import Ladder
+from ..recurrence.recurrence import Recurrence
 from ..symbols import C, D, d
 from .equation import Equation
 
@@ -32,17 +32,17 @@ class _AnyRates(Equation):
     is_rational = is_constant = False
 
 
-def with_special_values(ladder: Ladder, derive: Derivation) -> sp.Expr:
-    """`derive` applied to the ladder, with a case for each value at which one of its assumptions fails."""
-    equation = Equation(ladder)
+def with_special_values(recurrence: Recurrence, derive: Derivation) -> sp.Expr:
+    """What `derive` gives, with a case for each value at which one of its assumptions fails."""
+    equation = Equation(recurrence)
     general = derive(equation)
     cases = []
     for factor, symbol, value in _occurring(equation):
         if symbol is None:
-            special, where = _or_undefined(derive, _AnyRates(ladder)), sp.Eq(factor, 0)
+            special, where = _or_undefined(derive, _AnyRates(recurrence)), sp.Eq(factor, 0)
         else:
             try:
-                special = _or_undefined(with_special_values, ladder.replaced({symbol: value}), derive)
+                special = _or_undefined(with_special_values, recurrence.replaced({symbol: value}), derive)
             except ZeroDivisionError:
                 continue  # the rules themselves are undefined there
             if _gives(general, {symbol: value}, special):
@@ -62,18 +62,22 @@ def _or_undefined(derive: Callable[..., sp.Expr], *arguments: object) -> sp.Expr
 
 def _occurring(equation: Equation) -> list[_Failure]:
     """The failures that valid rules may meet. Where a special value is itself 0/0, that case comes first."""
-    ladder = equation.ladder
-    found = [x for x in _failures(equation, equation.assumed_nonzero) if _can_vanish(ladder, x.factor)]
+    recurrence = equation.recurrence
+    found = [x for x in _failures(equation, equation.assumed_nonzero) if _can_vanish(recurrence, x.factor)]
     slopes = [(factor, factor.diff(symbol)) for factor, symbol, _ in found if symbol is not None]
-    flat = [equation.field(x) for factor, x in slopes if not x.is_number and _can_vanish(ladder, factor, x)]
+    flat = [
+        equation.field(x) for factor, x in slopes if not x.is_number and _can_vanish(recurrence, factor, x)
+    ]
     return list(dict.fromkeys([*_failures(equation, flat), *found]))
 
 
-def _can_vanish(ladder: Ladder, *factors: sp.Expr) -> bool:
+def _can_vanish(recurrence: Recurrence, *factors: sp.Expr) -> bool:
     """False only if it is proved that no valid rules make these all zero."""
     if len(factors) == 1 and factors[0].free_symbols == {C} and factors[0].diff(C).is_number:
         return True  # its root is a number, which is already known to be a probability
-    rates: list[sp.Expr] = [rate for row in (ladder.inner, ladder.last) for rate in (*row, 1 - sum(row))]
+    rates: list[sp.Expr] = [
+        rate for row in (recurrence.inner, recurrence.last) for rate in (*row.each(), 1 - row.total)
+    ]
     # The rules need to be valid only at the depth that is put in, and only at the positions below it.
     parts = [
         rate.xreplace({C: response, D: _DEPTH})
@@ -105,7 +109,7 @@ def _failures(equation: Equation, nonzero: list[Element]) -> list[_Failure]:
     """Those in the penalty come first. Nothing depends on what the symbols are called."""
     if not nonzero:
         return []
-    field, rates = equation.field, [*equation.ladder.inner, *equation.ladder.last]
+    field, rates = equation.field, [*equation.recurrence.inner.each(), *equation.recurrence.last.each()]
     switch = field.numerator(equation.rates.switch)
     # A parameter that only scales θ, such as λ, is taken to be nonzero.
     scales = [x for x, _ in field.factors(switch)[1] if (scale := equation.expr(x)).is_Symbol and scale != C]

@@ -7,7 +7,7 @@ import sympy as sp
 
 from ..algebra.special.cases import Piecewise
 from ..errors import NoClosedForm
-from ..recurrence.ladder import Ladder
+from ..recurrence.recurrence import Recurrence
 from ..symbols import C, D, d
 from .constant_rates import constant_visits
 from .equation import Equation
@@ -26,22 +26,22 @@ def _solved_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
         return None
     if equation.first.up == 0 and equation.last.down == 0:
         # Only a jump leads on from depth 1, and nothing leads back.
-        wait, onward = equation.mean_wait(equation.first), equation.first.jump / equation.last.switch
+        wait, onward = equation.mean_wait(equation.first), equation.first.last / equation.last.switch
         return Piecewise((wait, sp.Eq(d, 1)), (0, True)), wait * equation.expr(onward)
     if equation.is_constant and (found := constant_visits(equation)):
         return found
     rates = equation.rates
-    one_sided = equation.is_rational and equation.ladder.is_plain and rates.down == 0 and rates.up != 0
+    one_sided = equation.is_rational and equation.recurrence.is_plain and rates.down == 0 and rates.up != 0
     product = reach(equation) if one_sided else None
     if product is None:
         return None
-    inner = equation.expr(product.rational / sum(rates)) * product.term(equation, d)
+    inner = equation.expr(product.rational / rates.total) * product.term(equation, d)
     arrival = equation.expr(equation.at(product.rational, equation.D)) * product.term(equation, D)
     return inner, arrival / equation.expr(equation.last.switch)
 
 
 def _visits(equation: Equation) -> sp.Expr:
-    if equation.ladder.entry == "neutral":
+    if equation.recurrence.entry == "neutral":
         raise NoClosedForm("states behind a neutral state have no closed form here; give a whole depth")
     is_trap, alone = last_is_trap(equation), equation.mean_wait(equation.last)
 
@@ -55,10 +55,10 @@ def _visits(equation: Equation) -> sp.Expr:
         single = [] if is_covered else [(alone, sp.Eq(D, 1))]
         return verified(*single, (last, sp.Eq(d, D)), (inner, True))
 
-    entered_last, first = equation.ladder.entry == "last", equation.first
+    entered_last, first = equation.recurrence.entry == "last", equation.first
     if entered_last and equation.last.down == 0:
         return verified((alone, sp.Eq(d, D)), (0, True))
-    if not entered_last and first.up == 0 and first.jump == 0:
+    if not entered_last and first.up == 0 and first.last == 0:
         return verified((alone, sp.Eq(D, 1)), (equation.mean_wait(first), sp.Eq(d, 1)), (0, True))
     leaky = without_trap(equation) if is_trap else equation
     if found := _solved_visits(leaky):
@@ -70,10 +70,10 @@ def _visits(equation: Equation) -> sp.Expr:
 def _solved_minor(equation: Equation) -> sp.Expr | None:
     """K_d, the determinant of the first d inner rows. It is u_1 ⋯ u_d y_{d+1} for the y with y_1 = 1."""
     rates = equation.rates
-    if not equation.is_rational or rates.jump != 0:
+    if not equation.is_rational or rates.last != 0:
         return None
     if rates.up * rates.down == 0:
-        solution, factor = sp.S.One, sum(rates)
+        solution, factor = sp.S.One, rates.total
     elif Kernel.applies(equation) and equation.first.down == 0:
         solution, factor = Kernel(equation).dominant().value(d + 1), rates.up
     else:
@@ -93,10 +93,10 @@ def _minor(equation: Equation) -> sp.Expr:
 
 
 @lru_cache(maxsize=256)
-def closed_visits(ladder: Ladder, penalty: sp.Expr) -> sp.Expr:
-    return with_special_values(ladder.replaced({C: penalty}), _visits)
+def closed_visits(recurrence: Recurrence, penalty: sp.Expr) -> sp.Expr:
+    return with_special_values(recurrence.replaced({C: penalty}), _visits)
 
 
 @lru_cache(maxsize=256)
-def closed_minor(ladder: Ladder, penalty: sp.Expr) -> sp.Expr:
-    return with_special_values(ladder.replaced({C: penalty}), _minor)
+def closed_minor(recurrence: Recurrence, penalty: sp.Expr) -> sp.Expr:
+    return with_special_values(recurrence.replaced({C: penalty}), _minor)

@@ -12,14 +12,17 @@ class GeneralForm:
     """By Cramer's rule, τ_d is a product of rates times one minor, over the determinant."""
 
     def __init__(self, equation: Equation) -> None:
-        if equation.rates.jump != 0:
+        if equation.rates.last != 0:
             raise NoClosedForm(
                 "a jump to the last depth has a closed form only with constant rates; give a depth"
             )
         self.equation = equation
-        self.up, self.down, self.switch, _ = map(equation.expr, equation.rates)
-        self.total = equation.expr(sum(equation.rates))
-        self.last_total, self.last_down = equation.expr(sum(equation.last)), equation.expr(equation.last.down)
+        self.up, self.down, self.switch = map(equation.expr, equation.rates.birth_death)
+        self.total = equation.expr(equation.rates.total)
+        self.last_total, self.last_down = (
+            equation.expr(equation.last.total),
+            equation.expr(equation.last.down),
+        )
         self.index = fresh_index(self.up, self.down, self.switch, self.last_total)
         self.outer = fresh_index(self.up, self.down, self.switch, self.last_total, self.index)
 
@@ -46,11 +49,11 @@ class GeneralForm:
     def visits(self, position: sp.Expr = d) -> tuple[sp.Expr, sp.Expr]:
         """τ at a position below D, and τ_D."""
         equation, one = self.equation, sp.S.One
-        if equation.ladder.entry == "last":
+        if equation.recurrence.entry == "last":
             descent = self.last_down * self._product(self.down, position + 1, D - 1)
             inner, last = descent * self.minor(one, position - 1), self.minor(one, D - 1)
         elif self.down == 0 and self.last_down == 0:
-            passing = equation.expr(equation.rates.up / sum(equation.rates))
+            passing = equation.expr(equation.rates.up / equation.rates.total)
             inner = self._product(passing, one, position - 1) / self._at(self.total, position)
             return inner, self._product(passing, one, D - 1) / self.last_total
         else:

@@ -43,15 +43,15 @@ def _fitted(kernel: Kernel, outward: bool | None) -> sp.Expr:
 
     def at_end(y: Solution) -> sp.Expr:
         """The left side of the last row; if it reflects, what that adds to an inner row, up to a factor."""
-        if equation.ladder.reflects:
+        if equation.recurrence.reflects:
             return y.step(D)
-        _, down, switch, _ = map(equation.expr, equation.last)
+        down, switch = equation.expr(equation.last.down), equation.expr(equation.last.switch)
         return switch * y.value(D) + down * y.step(D - 1)
 
     def tidy(expr: sp.Expr) -> sp.Expr:
         return equation.expr(equation.field(expr))
 
-    end_defect = (0 if equation.ladder.reflects else drift) - at_end(particular)
+    end_defect = (0 if equation.recurrence.reflects else drift) - at_end(particular)
     if equation.first.down == 0:
         # No step leaves through depth 0, so both solutions already satisfy the first row.
         return (tidy(particular.value(ONE)) + tidy(end_defect) / at_end(dominant)) / drift

@@ -16,7 +16,7 @@ from sympy.core.relational import Relational
 
 from ..algebra.balls import BallEvaluator, NotEnclosed, Real
 from ..errors import CheckFailed, NoClosedForm
-from ..recurrence.ladder import Ladder
+from ..recurrence.recurrence import Recurrence
 from ..symbols import D, d
 from .equation import Equation
 
@@ -28,7 +28,7 @@ _DRAWS = 200
 _PRIME = 1009
 
 # What a formula must equal at one depth, by position; None is infinity.
-Expected = Callable[[Ladder, BallEvaluator, int], dict[int, Real | None]]
+Expected = Callable[[Recurrence, BallEvaluator, int], dict[int, Real | None]]
 
 
 class Unverified(NoClosedForm):
@@ -36,16 +36,16 @@ class Unverified(NoClosedForm):
 
 
 def verified_sojourn(formula: sp.Expr, equation: Equation, depths: Sequence[int] = (1, *DEPTHS)) -> sp.Expr:
-    def expected(ladder: Ladder, value: BallEvaluator, depth: int) -> dict[int, Real | None]:
-        visits = _Branch(ladder, value, depth).visits()
-        return {1: None if None in visits else ladder.with_neutral_state(sum(visits), value)}
+    def expected(recurrence: Recurrence, value: BallEvaluator, depth: int) -> dict[int, Real | None]:
+        visits = _Branch(recurrence, value, depth).visits()
+        return {1: None if None in visits else recurrence.with_neutral_state(sum(visits), value)}
 
     return _verified("T", formula, equation, expected, depths)
 
 
 def verified_visits(formula: sp.Expr, equation: Equation) -> sp.Expr:
-    def expected(ladder: Ladder, value: BallEvaluator, depth: int) -> dict[int, Real | None]:
-        return dict(enumerate(_Branch(ladder, value, depth).visits(), start=1))
+    def expected(recurrence: Recurrence, value: BallEvaluator, depth: int) -> dict[int, Real | None]:
+        return dict(enumerate(_Branch(recurrence, value, depth).visits(), start=1))
 
     return _verified("τ_d", formula, equation, expected, (1, *DEPTHS))
 
@@ -53,8 +53,8 @@ def verified_visits(formula: sp.Expr, equation: Equation) -> sp.Expr:
 def verified_minor(formula: sp.Expr, equation: Equation) -> sp.Expr:
     """`formula` must give K_d for d below the greatest of `DEPTHS`."""
 
-    def expected(ladder: Ladder, value: BallEvaluator, depth: int) -> dict[int, Real | None]:
-        branch = _Branch(ladder, value, depth)
+    def expected(recurrence: Recurrence, value: BallEvaluator, depth: int) -> dict[int, Real | None]:
+        branch = _Branch(recurrence, value, depth)
         return {size: branch.matrix(range(size)).det() for size in range(depth)}
 
     return _verified("K_d", formula, equation, expected, DEPTHS)
@@ -63,16 +63,21 @@ def verified_minor(formula: sp.Expr, equation: Equation) -> sp.Expr:
 class _Branch:
     """The matrix I - Q of one branch, with its states numbered from 0. All elimination is done here."""
 
-    def __init__(self, ladder: Ladder, value: BallEvaluator, depth: int) -> None:
-        self.entry = depth - 1 if ladder.entry == "last" else 0
+    def __init__(self, recurrence: Recurrence, value: BallEvaluator, depth: int) -> None:
+        self.entry = depth - 1 if recurrence.entry == "last" else 0
         self.rows: list[list[Real]] = []
         self.leads_to: list[set[int]] = []  # -1 is the way out
         for state in range(depth):
-            rates = ladder.rates(value, state + 1) if state < depth - 1 else ladder.last_rates(value, depth)
-            targets = zip((state + 1, state - 1, -1, depth - 1), rates, strict=True)
+            rates = (
+                recurrence.rates(value, state + 1)
+                if state < depth - 1
+                else recurrence.last_rates(value, depth)
+            )
+            steps = [(max(-1, min(state + k, depth - 1)), rate) for k, rate in rates.steps.items()]
+            targets = [*steps, *zip((-1, 0, depth - 1), rates.exits, strict=True)]
             moves = [(target, rate) for target, rate in targets if rate != 0]
             row = [fmpq(0)] * depth
-            row[state] = sum(rates)
+            row[state] = rates.total
             for target, rate in moves:
                 if target >= 0:
                     row[target] -= rate
@@ -127,9 +132,12 @@ class _AtPoint(BallEvaluator):
 def _verified(
     name: str, formula: sp.Expr, equation: Equation, expected: Expected, depths: Sequence[int]
 ) -> sp.Expr:
-    ladder = equation.ladder
+    recurrence = equation.recurrence
     given = sp.Tuple(*equation.values.values())
-    symbols = sp.Tuple(*ladder.inner, *ladder.last).free_symbols - set(equation.values) | given.free_symbols
+    symbols = (
+        sp.Tuple(*recurrence.inner.each(), *recurrence.last.each()).free_symbols - set(equation.values)
+        | given.free_symbols
+    )
     unknowns = sorted((x for x in symbols - {d, D} if isinstance(x, sp.Symbol)), key=sp.default_sort_key)
     # The direction of the drift is the one inequality on which a derivation branches.
     sides = set(equation.directions) or {sp.true}
@@ -178,7 +186,7 @@ def _agrees(
                 value = at.given({D: fmpq(depth)})
                 value = value.given({symbol: value(x) for symbol, x in equation.values.items()})
                 try:
-                    truths = expected(equation.ladder, value, depth)
+                    truths = expected(equation.recurrence, value, depth)
                 except ZeroDivisionError:
                     continue  # the rules are undefined at this depth, or the balls are too wide
                 outcomes = [_compare(formula, value.given({d: fmpq(k)}), x) for k, x in truths.items()]

@@ -9,7 +9,7 @@ from ..automata.chain_view import pi
 from ..closed_form.equation import Equation
 from ..model.environment import penalties
 from ..report.typeset.blocks import Math
-from ..solve.in_depth import require_ladder
+from ..solve.in_depth import require_simple_recurrence
 from ..symbols import C, D, d
 from .chapter import EXACT, Chapter, general_case, same
 
@@ -23,10 +23,10 @@ class Branch:
 
     def __init__(self, automaton: Automaton) -> None:
         self.automaton = automaton
-        self.equation = equation = Equation(require_ladder(automaton.design), {C: c})
-        self.up, self.down, self.switch, _ = map(equation.expr, equation.rates)
-        self.leave, self.last_leave = equation.expr(sum(equation.rates)), equation.expr(sum(equation.last))
-        self.stay = equation.expr(1 - sum(equation.rates))
+        self.equation = equation = Equation(require_simple_recurrence(automaton.design), {C: c})
+        self.up, self.down, self.switch = map(equation.expr, equation.rates.birth_death)
+        self.leave, self.last_leave = equation.expr(equation.rates.total), equation.expr(equation.last.total)
+        self.stay = equation.expr(1 - equation.rates.total)
 
     def exact_visits(self, depth: int) -> list[sp.Expr]:
         """τ_1..τ_D, by eliminating the chain."""

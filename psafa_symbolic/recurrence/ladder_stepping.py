@@ -1,4 +1,4 @@
-"""The sojourn of a plain ladder in balls, depth by depth, in constant memory."""
+"""The sojourn of a plain recurrence in balls, depth by depth, in constant memory."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from ..markov.classes import not_ergodic
 from ..model.validity import at_depth, is_nonincreasing
 from ..progress import tracked
 from ..symbols import C, D
-from .ladder import Ladder
+from .recurrence import Recurrence
 from .transfer import Steps, Transfer, product
 
 _CHUNK = 512
@@ -22,11 +22,11 @@ _QUICK_TRY = 8_192
 class Stepping:
     """One pass from the first depth towards the last, for T with that many right bits."""
 
-    def __init__(self, ladder: Ladder, penalty: sp.Expr, depth: int, bits: int) -> None:
-        self.ladder, self.penalty, self.depth = ladder, penalty, depth
+    def __init__(self, recurrence: Recurrence, penalty: sp.Expr, depth: int, bits: int) -> None:
+        self.recurrence, self.penalty, self.depth = recurrence, penalty, depth
         self.precision = bits + depth.bit_length() + 32
         field = Field()
-        self.steps = Steps(ladder, field, field(penalty), depth)
+        self.steps = Steps(recurrence, field, field(penalty), depth)
         with ctx.workprec(self.precision):
             evaluator = BallEvaluator({D: fmpq(depth)})
             self.evaluator = evaluator.given({C: evaluator(penalty)})
@@ -35,10 +35,12 @@ class Stepping:
     def bounds(self, reach: int) -> Iterator[arb]:
         """After each chunk before `reach`, a ball that holds T whatever the depths not yet taken are like."""
         with ctx.workprec(self.precision):
-            longest = _longest_stay(self.ladder, self.penalty, self.depth, self.evaluator)
+            longest = _longest_stay(self.recurrence, self.penalty, self.depth, self.evaluator)
         for _ in self._advance(min(reach, self.depth)) if longest is not None else ():
             with ctx.workprec(self.precision):
-                bound = self.ladder.with_neutral_state(_whatever_follows(self.total, longest), self.evaluator)
+                bound = self.recurrence.with_neutral_state(
+                    _whatever_follows(self.total, longest), self.evaluator
+                )
             yield bound
 
     def to_the_end(self) -> Real | None:
@@ -48,12 +50,12 @@ class Stepping:
         for _ in self._advance(self.depth):
             pass
         with ctx.workprec(self.precision):
-            last = self.ladder.last_rates(self.evaluator, self.depth)
+            last = self.recurrence.last_rates(self.evaluator, self.depth)
             q, y, n = self.total.applied(arb(last.switch), arb(last.down), arb(1))
             if (q + y).is_zero():
                 require_one_trap(n.is_zero())
                 return None
-            return self.ladder.with_neutral_state(n / (q + y), self.evaluator)
+            return self.recurrence.with_neutral_state(n / (q + y), self.evaluator)
 
     def _advance(self, stop: int) -> Iterator[None]:
         """Multiply the steps before `stop` into `total`, pausing after each chunk."""
@@ -66,15 +68,15 @@ class Stepping:
     def _chunk(self, start: int, end: int) -> list[Transfer]:
         if self.steps.in_integers is not None:
             return [step.mapped(arb) for step in self.steps.integer_steps(start, end)]
-        rows = (self.ladder.rates(self.evaluator, k) for k in range(start, end))
+        rows = (self.recurrence.rates(self.evaluator, k) for k in range(start, end))
         return [Transfer.step(arb(row.up), arb(row.down), arb(row.switch), arb(1)) for row in rows]
 
 
 def stepped_sojourn(
-    ladder: Ladder, penalty: sp.Expr, depth: int, bits: int, has_formula: bool
+    recurrence: Recurrence, penalty: sp.Expr, depth: int, bits: int, has_formula: bool
 ) -> Real | None:
     """T, or None if it is infinite. Stops as soon as the depths not yet taken provably cannot matter."""
-    stepping = Stepping(ladder, penalty, depth, bits)
+    stepping = Stepping(recurrence, penalty, depth, bits)
     reach = limits.STEPPED_DEPTH if has_formula or depth <= limits.STEPPED_DEPTH else _QUICK_TRY
     for bound in stepping.bounds(reach) if depth > _CHUNK else ():
         if bound.rel_accuracy_bits() >= bits:
@@ -88,13 +90,18 @@ def require_one_trap(degenerate: bool) -> None:
         raise not_ergodic(["one inside a branch", "one that never leads to it"])
 
 
-def _longest_stay(ladder: Ladder, penalty: sp.Expr, depth: int, evaluator: BallEvaluator) -> arb | None:
+def _longest_stay(
+    recurrence: Recurrence, penalty: sp.Expr, depth: int, evaluator: BallEvaluator
+) -> arb | None:
     """A bound on the mean time to a switch from any state, where switching is rarest at the deep end."""
-    if ladder.listed is not None or not is_nonincreasing(
-        at_depth(ladder.inner.switch.xreplace({C: penalty}), depth)
+    if recurrence.listed is not None or not is_nonincreasing(
+        at_depth(recurrence.inner.switch.xreplace({C: penalty}), depth)
     ):
         return None
-    rarest, last = ladder.rates(evaluator, depth - 1).switch, sum(ladder.last_rates(evaluator, depth))
+    rarest, last = (
+        recurrence.rates(evaluator, depth - 1).switch,
+        recurrence.last_rates(evaluator, depth).total,
+    )
     return arb((1 + 1 / last) * (1 + 1 / rarest)) if rarest > 0 and last > 0 else None
 
 

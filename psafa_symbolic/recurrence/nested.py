@@ -32,14 +32,14 @@ class Nested:
     """
 
     def __init__(self, steps: Steps) -> None:
-        expr, ladder, one, zero = steps.field.expr, steps.ladder, sp.S.One, _Zero()
-        rows = [ladder.rates(steps.evaluator, k) for k in range(1, steps.depth)]
-        rows.append(ladder.last_rates(steps.evaluator, steps.depth))
+        expr, recurrence, one, zero = steps.field.expr, steps.recurrence, sp.S.One, _Zero()
+        rows = [recurrence.rates(steps.evaluator, k) for k in range(1, steps.depth)]
+        rows.append(recurrence.last_rates(steps.evaluator, steps.depth))
         self.steps = []
         for row, deeper in pairwise(rows):
             coupling = zero if deeper.down == 0 else -expr(row.up * deeper.down)
-            self.steps.append(Transfer(expr(sum(row)), coupling, one, zero, one, zero, expr(row.up)))
-        self.last = expr(sum(rows[-1])), one, one
+            self.steps.append(Transfer(expr(row.total), coupling, one, zero, one, zero, expr(row.up)))
+        self.last = expr(rows[-1].total), one, one
 
     def sojourn(self) -> sp.Expr:
         determinant, _, numerator = apply_all(self.steps, self.last)

@@ -19,6 +19,7 @@ import sympy as sp
 from flint import fmpq
 
 from ..algebra.evaluator import Evaluator
+from ..markov.classes import not_ergodic
 from ..model.design import Design
 from ..model.rules import SWITCH, Entry, Rules
 from ..symbols import C, D, d, theta
@@ -34,6 +35,22 @@ class Rates(NamedTuple):
     switch: Any
     first: Any
     last: Any
+
+    @property
+    def up(self) -> Any:
+        return self.ups[0] if self.ups else 0
+
+    @property
+    def down(self) -> Any:
+        return self.downs[0]
+
+    @property
+    def total(self) -> Any:
+        return sum(self.each())
+
+    @property
+    def birth_death(self) -> tuple[Any, Any, Any]:
+        return self.up, self.down, self.switch
 
     @property
     def exits(self) -> tuple[Any, Any, Any]:
@@ -62,6 +79,16 @@ class Recurrence:
     reflects: bool  # the last depth follows the inner rules, with its steps up turned into a stay
 
     @property
+    def is_simple(self) -> bool:
+        """Whether every step is of one, and nothing jumps to the first depth."""
+        return len(self.inner.ups) == len(self.inner.downs) == 1 and self.inner.first == 0
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the system is tridiagonal and entered at its first row."""
+        return self.is_simple and self.inner.last == 0 and self.entry != "last"
+
+    @property
     def depends_on_depth(self) -> bool:
         """Whether the inner rates change with D."""
         return any(formula.has(D) for formula in (*self.inner.each(), *(self.listed or ())))
@@ -69,6 +96,14 @@ class Recurrence:
     def replaced(self, values: Mapping[sp.Basic, sp.Expr]) -> "Recurrence":
         inner, last = (row.mapped(lambda rate: rate.xreplace(values)) for row in (self.inner, self.last))
         return replace(self, inner=inner, last=last)
+
+    def at_depth(self, depth: int) -> "Recurrence":
+        """A recurrence whose inner rates are free of D, and which is this one when D is `depth`."""
+        fixed = self.replaced({D: sp.Integer(depth)})
+        if not self.reflects:
+            return fixed
+        last = fixed.inner._replace(ups=(), last=sp.S.Zero).mapped(lambda rate: rate.xreplace({d: D}))
+        return replace(fixed, last=last)
 
     def rates(self, evaluator: Evaluator, depth: int) -> Rates:
         """The inner rates at one depth. `evaluator` has C and D bound."""
@@ -81,6 +116,15 @@ class Recurrence:
         if self.listed is None or depth > len(self.listed):
             return evaluator.given({d: fmpq(depth)})
         return evaluator.given({d: fmpq(depth), entry: evaluator(self.listed[depth - 1])})
+
+    def require_joined(self, evaluator: Any) -> None:
+        """A branch with no step up or down is cut off from a neutral state, so its stay means nothing."""
+        if self.entry == "neutral" and all(evaluator(rate) == 0 for rate in self.inner.each()):
+            raise not_ergodic(["one inside a branch", "one that never leads to it"])
+
+    def with_neutral_state(self, sojourn: Any, evaluator: Any) -> Any:
+        """A neutral state adds its own step, after which the branch is entered by a step up."""
+        return 1 + evaluator(self.inner.up) * sojourn if self.entry == "neutral" else sojourn
 
 
 @lru_cache(maxsize=128)
@@ -102,6 +146,11 @@ def recurrence_of(design: Design) -> Recurrence | None:
     listed = schedule.listed if design.uses_schedule else None
     reflects = schedule.last is None or not design.uses_schedule
     return Recurrence(generic.mapped(schedule.inner), last, design.entry, listed, reflects)
+
+
+def simple_recurrence_of(design: Design) -> Recurrence | None:
+    recurrence = recurrence_of(design)
+    return recurrence if recurrence is not None and recurrence.is_simple else None
 
 
 def _trimmed(rates: tuple[sp.Expr, ...]) -> tuple[sp.Expr, ...]:

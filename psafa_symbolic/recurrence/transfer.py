@@ -1,4 +1,4 @@
-"""A plain ladder, eliminated from the deep end as a product of small matrices.
+"""A plain recurrence, eliminated from the deep end as a product of small matrices.
 
 From depth d, let q be the chance of a switch before d - 1 is reached, and t the mean time until either.
 Write q = Q/(Q + Y) and t = N/(Q + Y). With rates u/m, w/m and s/m, one step towards the start is
@@ -18,7 +18,7 @@ from flint import fmpq, fmpz_poly
 from ..algebra.field import Field, horner
 from ..algebra.ratio import Element, Ratio
 from ..symbols import C, D, d
-from .ladder import Ladder
+from .recurrence import Recurrence
 
 BLOCK = 64
 
@@ -66,15 +66,15 @@ def apply_all(steps: Sequence[Transfer], vector: tuple[Any, Any, Any]) -> tuple[
 
 
 class Steps:
-    """The steps of one ladder at one penalty and depth, cleared of denominators."""
+    """The steps of one recurrence at one penalty and depth, cleared of denominators."""
 
-    def __init__(self, ladder: Ladder, field: Field, penalty: Element, depth: int) -> None:
-        self.ladder, self.field, self.depth = ladder, field, depth
+    def __init__(self, recurrence: Recurrence, field: Field, penalty: Element, depth: int) -> None:
+        self.recurrence, self.field, self.depth = recurrence, field, depth
         self.evaluator = field.given({C: penalty, D: fmpq(depth)})
-        ladder.require_joined(self.evaluator)
+        recurrence.require_joined(self.evaluator)
         self.polynomials: list[list[Element]] | None = None
-        if ladder.listed is None:
-            rates = [self.evaluator(rate) for rate in ladder.inner[:3]]
+        if recurrence.listed is None:
+            rates = [self.evaluator(rate) for rate in recurrence.inner.birth_death]
             if all(field.is_rational_in(rate, d) for rate in rates):
                 self.polynomials = [field.coefficients(rate, d) for rate in self._cleared(rates)]
 
@@ -84,12 +84,12 @@ class Steps:
 
     def inner(self, depth: int) -> list[Element]:
         """u, w, s and m at one depth."""
-        return self._cleared(self.ladder.rates(self.evaluator, depth)[:3])
+        return self._cleared(self.recurrence.rates(self.evaluator, depth).birth_death)
 
     @cached_property
     def last(self) -> list[Element]:
         """Q, Y and N at the last depth."""
-        rates = self.ladder.last_rates(self.evaluator, self.depth)
+        rates = self.recurrence.last_rates(self.evaluator, self.depth)
         return self._cleared([rates.switch, rates.down])
 
     @cached_property

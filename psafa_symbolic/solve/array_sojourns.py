@@ -12,7 +12,7 @@ from ..algebra.balls import BallEvaluator, NotEnclosed
 from ..closed_form.sojourn import sojourn_at
 from ..model.rules import Rules
 from ..progress import tracked
-from ..recurrence.ladder import Ladder
+from ..recurrence.recurrence import Recurrence
 from ..symbols import C, D, d, theta
 from .array_forms import ArrayEvaluator
 from .estimates import EPSILON, Estimate, Floats
@@ -26,14 +26,17 @@ _FEW, _FEW_STEPS = 8, 4_000
 _MANY, _STEPS_A_POINT = 50_000, 100
 
 
-def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: Floats) -> Estimate:
+def sojourn_estimates(rules: Rules, recurrence: Recurrence, penalties: Floats, depths: Floats) -> Estimate:
     """T at each point of two flat arrays. What floats cannot settle is done in balls."""
     log, error = np.zeros_like(penalties), np.full(len(penalties), np.nan)
-    formula = sojourn_at(ladder, C, True)
-    can_step, varies = ladder.is_plain and ladder.entry == "first", any(rate.has(d) for rate in ladder.inner)
+    formula = sojourn_at(recurrence, C, True)
+    can_step, varies = (
+        recurrence.is_plain and recurrence.entry == "first",
+        any(rate.has(d) for rate in recurrence.inner.each()),
+    )
     # One pass down the depths serves them all, so a large, dense grid is quicker stepped.
     dense = len(depths) > _MANY and len(np.unique(penalties)) * depths.max() < _STEPS_A_POINT * len(depths)
-    step_all = dense and can_step and varies and not ladder.depends_on_depth
+    step_all = dense and can_step and varies and not recurrence.depends_on_depth
     if formula not in (None, sp.oo) and not step_all:
         try:
             found = ArrayEvaluator({C: Estimate.of(penalties), D: Estimate.of(depths)})(formula)
@@ -46,24 +49,24 @@ def sojourn_estimates(rules: Rules, ladder: Ladder, penalties: Floats, depths: F
         loose &= depths <= 200
     heavy = loose.sum() > _FEW or (formula is None and depths[loose].sum() > _FEW_STEPS)
     if heavy and can_step:
-        groups = np.unique(depths[loose]) if ladder.depends_on_depth else [None]
+        groups = np.unique(depths[loose]) if recurrence.depends_on_depth else [None]
         for depth in groups:
             chosen = loose if depth is None else loose & (depths == depth)
             stepped = stepped_in_floats(
-                ladder, penalties[chosen].astype(float), depths[chosen].astype(np.int64)
+                recurrence, penalties[chosen].astype(float), depths[chosen].astype(np.int64)
             )
             log[chosen] = np.log(stepped.astype(np.longdouble))
             error[chosen] = np.where(stepped < np.inf, 0, np.nan)
     unsettled = np.flatnonzero(~(error < TOLERANCE + 4 * EPSILON * np.abs(log)))
     for point in tracked(unsettled.tolist(), "Solving point by point"):
-        log[point] = _log_by_balls(rules, ladder, float(penalties[point]), int(depths[point]))
+        log[point] = _log_by_balls(rules, recurrence, float(penalties[point]), int(depths[point]))
     error[unsettled] = 0
     return Estimate.exp(log, error)
 
 
-def _log_by_balls(rules: Rules, ladder: Ladder, penalty: float, depth: int) -> Any:
+def _log_by_balls(rules: Rules, recurrence: Recurrence, penalty: float, depth: int) -> Any:
     """The formula for any penalty is tried first, as it saves a derivation at this one."""
-    ball, exact, general = arb.nan(), sp.Rational(penalty), sojourn_at(ladder, C)
+    ball, exact, general = arb.nan(), sp.Rational(penalty), sojourn_at(recurrence, C)
     if isinstance(general, sp.Piecewise):
         general = next(case for case, condition in general.args if condition.xreplace({C: exact, D: depth}))
     with ctx.workprec(2 * _BALL_BITS):
@@ -76,14 +79,14 @@ def _log_by_balls(rules: Rules, ladder: Ladder, penalty: float, depth: int) -> A
         return np.inf if ball is None else np.longdouble(arb(ball).log().str(25, radius=False))
 
 
-def stepped_in_floats(ladder: Ladder, penalties: Any, depths: Any) -> Any:
+def stepped_in_floats(recurrence: Recurrence, penalties: Any, depths: Any) -> Any:
     from ..markov.compiled import ladder_sojourns
 
     order = np.argsort(depths, kind="stable")
     distinct, lanes = np.unique(penalties, return_inverse=True)
     deepest = int(depths.max())
     listed = np.zeros(deepest)
-    entries = (ladder.listed or ())[:deepest]
+    entries = (recurrence.listed or ())[:deepest]
     listed[: len(entries)] = [float(entry.xreplace({D: sp.Integer(deepest)})) for entry in entries]
 
     def table(rates: tuple[sp.Expr, ...], c: Any, levels: Any, depth: Any) -> Any:
@@ -91,9 +94,11 @@ def stepped_in_floats(ladder: Ladder, penalties: Any, depths: Any) -> Any:
         return np.stack(np.broadcast_arrays(*values, levels)[:-1], axis=1).astype(float)
 
     rewarded, penalised = (
-        table(ladder.inner[:3], c, np.arange(1, deepest), float(deepest)) for c in (0.0, 1.0)
+        table(recurrence.inner.birth_death, c, np.arange(1, deepest), float(deepest)) for c in (0.0, 1.0)
     )
-    ends = table(ladder.last[1:3], penalties[order], depths[order], depths[order].astype(float))
+    ends = table(
+        recurrence.last.birth_death[1:], penalties[order], depths[order], depths[order].astype(float)
+    )
     results = np.empty(len(depths))
     results[order] = ladder_sojourns(distinct, rewarded, penalised, lanes[order], depths[order], ends)
     return results

@@ -16,7 +16,7 @@ from ..markov.elimination import stationary_distribution, stationary_masses
 from ..model.design import Design
 from ..model.environment import Environment, Penalties
 from ..model.rules import Rules
-from ..recurrence.ladder import ladder_of
+from ..recurrence.recurrence import simple_recurrence_of
 from .exact_sojourn import exact_chain, exact_sojourn, nested_branch
 from .quantities import FEW_ACTIONS, OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity, by_branch
 from .sojourn import formula_at_depth
@@ -55,10 +55,10 @@ def _sojourns(
         return _in_one_field(rules, field, distinct, depth)
     except LimitExceeded:
         # Beside a branch that traps the automaton, the size of the other sojourns is of no account.
-        ladder = ladder_of(rules)
-        if each_needed or ladder is None or not {sp.S.Zero, sp.S.One} & set(distinct):
+        recurrence = simple_recurrence_of(rules)
+        if each_needed or recurrence is None or not {sp.S.Zero, sp.S.One} & set(distinct):
             raise
-        formulas = {penalty: formula_at_depth(ladder, penalty, depth) for penalty in distinct}
+        formulas = {penalty: formula_at_depth(recurrence, penalty, depth) for penalty in distinct}
         if None in formulas.values() or sp.oo not in formulas.values():
             raise
         return {penalty: None if formula is sp.oo else fmpq(1) for penalty, formula in formulas.items()}

@@ -16,9 +16,9 @@ from ..markov.transitions import Chain, Numbers, build_chain
 from ..model.design import Design
 from ..model.environment import Environment
 from ..model.rules import Rules
-from ..recurrence.ladder import Ladder, ladder_of
 from ..recurrence.ladder_stepping import require_one_trap
 from ..recurrence.nested import Nested
+from ..recurrence.recurrence import Recurrence, simple_recurrence_of
 from ..recurrence.transfer import Steps
 from ..symbols import D, d
 from .rising import rising_ratio
@@ -32,18 +32,18 @@ USE_DIGITS = "use digits= (--digits), or a symbolic depth D"
 class Plan:
     """How large the exact result for one branch is, and so which form it takes."""
 
-    def __init__(self, ladder: Ladder, field: Field, penalty: sp.Expr, depth: int) -> None:
-        self.ladder, self.field, self.depth = ladder, field, depth
-        self.steps = Steps(ladder, field, field(penalty), depth)
+    def __init__(self, recurrence: Recurrence, field: Field, penalty: sp.Expr, depth: int) -> None:
+        self.recurrence, self.field, self.depth = recurrence, field, depth
+        self.steps = Steps(recurrence, field, field(penalty), depth)
 
     @cached_property
     def atoms(self) -> int:
         """How many symbols and irrational numbers the rates hold; one a depth counts as D of them."""
         steps, field = self.steps, self.field
-        atoms = set(field.atoms_of(*map(steps.evaluator, self.ladder.inner), *steps.last)) - {d}
+        atoms = set(field.atoms_of(*map(steps.evaluator, self.recurrence.inner.each()), *steps.last)) - {d}
         varying = {atom for atom in atoms if atom.has(d)}
-        if self.ladder.listed is not None:
-            entries = map(steps.evaluator, self.ladder.listed[: self.depth])
+        if self.recurrence.listed is not None:
+            entries = map(steps.evaluator, self.recurrence.listed[: self.depth])
             return len(atoms - varying | set(field.atoms_of(*entries)))
         sampled = (field.atoms_of(*steps.inner(k)) for k in range(1, min(self.depth, 8)))
         return len(atoms - varying) + (self.depth if varying and set().union(*sampled) - atoms else 0)
@@ -56,7 +56,7 @@ class Plan:
 
     @property
     def is_nested(self) -> bool:
-        plain = self.ladder.is_plain and self.ladder.entry == "first"
+        plain = self.recurrence.is_plain and self.recurrence.entry == "first"
         return plain and self.depth <= limits.NESTED_DEPTH and self.terms > _EXPANDED_TERMS
 
     def require_room(self) -> None:
@@ -95,32 +95,32 @@ def _is_rational(formula: sp.Expr) -> bool:
 
 def exact_sojourn(rules: Rules, field: Field, penalty: sp.Expr, depth: int) -> Element | sp.Expr | None:
     """T as a field element, as a SymPy expression if it is nested, or None if it is infinite."""
-    ladder = ladder_of(rules)
-    if ladder is not None:
-        plan = Plan(ladder, field, penalty, depth)
+    recurrence = simple_recurrence_of(rules)
+    if recurrence is not None:
+        plan = Plan(recurrence, field, penalty, depth)
         if plan.is_nested:
             return Nested(plan.steps).sojourn()
-        shortcut = depth > 1 and (not ladder.is_plain or (depth > _BY_FORMULA and not plan.atoms))
-        formula = formula_at_depth(ladder, penalty, depth) if shortcut else None
+        shortcut = depth > 1 and (not recurrence.is_plain or (depth > _BY_FORMULA and not plan.atoms))
+        formula = formula_at_depth(recurrence, penalty, depth) if shortcut else None
         if formula is not None and not formula.has(D):
             return None if formula is sp.oo else field(formula)
         plan.require_room()
         if formula is not None and _is_rational(formula):
             return _WholeDepth(field, {D: fmpq(depth)})(formula)
-        if ladder.is_plain:
+        if recurrence.is_plain:
             numerator, denominator = plan.steps.exact()
             if denominator == 0:
                 require_one_trap(numerator == 0)
                 return None
             whole = isinstance(numerator, fmpz)
             found = fmpq(numerator, denominator) if whole else quotient(field, numerator, denominator)
-            return ladder.with_neutral_state(found, plan.steps.evaluator)
+            return recurrence.with_neutral_state(found, plan.steps.evaluator)
     return branch_sojourn(exact_chain(rules, Environment(((penalty,),)), depth, field))
 
 
 def nested_branch(rules: Rules, penalty: sp.Expr, depth: int) -> Nested | None:
-    ladder = ladder_of(rules)
-    plan = None if ladder is None else Plan(ladder, Field(), penalty, depth)
+    recurrence = simple_recurrence_of(rules)
+    plan = None if recurrence is None else Plan(recurrence, Field(), penalty, depth)
     return Nested(plan.steps) if plan is not None and plan.is_nested else None
 
 

@@ -18,21 +18,21 @@ from ..errors import NoClosedForm
 from ..model.design import Design
 from ..model.environment import Environment
 from ..model.rules import Rules
-from ..recurrence.ladder import Ladder, ladder_of
 from ..recurrence.ladder_stepping import stepped_sojourn
+from ..recurrence.recurrence import Recurrence, simple_recurrence_of
 from ..symbols import C, D, d, fresh_index
 from .quantities import FEW_ACTIONS, FLOW, PENALTY, PROBABILITIES, Quantity
 
 
-def require_ladder(design: Design, environment: Environment | None = None) -> Ladder:
-    ladder = ladder_of(design)
-    if ladder is None:
+def require_simple_recurrence(design: Design, environment: Environment | None = None) -> Recurrence:
+    recurrence = simple_recurrence_of(design)
+    if recurrence is None:
         raise NoClosedForm(
             "formulas in D need rules whose moves are up, down, stay, last and switch; give a whole depth"
         )
     if environment is not None and not environment.is_stationary:
         raise NoClosedForm("formulas in D need a stationary environment; give a whole depth")
-    return ladder
+    return recurrence
 
 
 def position_symbol(design: Design) -> sp.Symbol:
@@ -40,13 +40,13 @@ def position_symbol(design: Design) -> sp.Symbol:
 
 
 def in_users_symbols(
-    derive: Callable[[Ladder, sp.Expr], sp.Expr],
-    ladder: Ladder,
+    derive: Callable[[Recurrence, sp.Expr], sp.Expr],
+    recurrence: Recurrence,
     penalty: sp.Expr,
     names: dict[sp.Expr, sp.Expr],
 ) -> sp.Expr:
     """A formula derived for the inner penalty C, with the user's penalty, depth and position put in."""
-    found = derive(ladder, C if penalty.free_symbols else penalty)
+    found = derive(recurrence, C if penalty.free_symbols else penalty)
     values = {C: penalty, **names}
     taken = {symbol.name for value in values.values() for symbol in value.atoms(sp.Symbol)}
     for index in found.atoms(sp.Symbol) - found.free_symbols:
@@ -56,35 +56,41 @@ def in_users_symbols(
 
 
 def by_position(
-    derive: Callable[[Ladder, sp.Expr], sp.Expr],
-    ladder: Ladder,
+    derive: Callable[[Recurrence, sp.Expr], sp.Expr],
+    recurrence: Recurrence,
     penalty: sp.Expr,
     depth: sp.Expr,
     position: sp.Expr,
 ) -> sp.Expr:
     """τ_d or K_d."""
-    return formula(in_users_symbols(derive, ladder, penalty, {D: depth, d: position}))
+    return formula(in_users_symbols(derive, recurrence, penalty, {D: depth, d: position}))
 
 
-def _sojourn(ladder: Ladder, penalty: sp.Expr, depth: sp.Expr) -> sp.Expr:
+def _sojourn(recurrence: Recurrence, penalty: sp.Expr, depth: sp.Expr) -> sp.Expr:
     """T as one node, which steps through the depths where its closed form is slow or cannot be enclosed."""
-    found = in_users_symbols(closed_sojourn, ladder, penalty, {D: depth})
+    found = in_users_symbols(closed_sojourn, recurrence, penalty, {D: depth})
     if not found.free_symbols & depth.free_symbols:
         return found
-    stepped = partial(_stepped, ladder, penalty, depth, not found.has(sp.Sum))
-    return as_node(found, stepped if ladder.is_plain else None)
+    stepped = partial(_stepped, recurrence, penalty, depth, not found.has(sp.Sum))
+    return as_node(found, stepped if recurrence.is_plain else None)
 
 
 def _stepped(
-    ladder: Ladder, penalty: sp.Expr, depth: sp.Expr, has_formula: bool, point: Mapping[sp.Basic, Real]
+    recurrence: Recurrence,
+    penalty: sp.Expr,
+    depth: sp.Expr,
+    has_formula: bool,
+    point: Mapping[sp.Basic, Real],
 ) -> Real:
     values = {symbol: to_rational(value) for symbol, value in point.items() if isinstance(value, fmpq)}
     c, size = penalty.xreplace(values), depth.xreplace(values)
-    ladder = ladder.replaced({symbol: value for symbol, value in values.items() if symbol not in (d, D)})
-    unknown = sp.Tuple(c, *ladder.inner, *ladder.last).free_symbols - {C, d, D}
+    recurrence = recurrence.replaced(
+        {symbol: value for symbol, value in values.items() if symbol not in (d, D)}
+    )
+    unknown = sp.Tuple(c, *recurrence.inner.each(), *recurrence.last.each()).free_symbols - {C, d, D}
     if unknown or not (size.is_Integer and size >= 1 and 0 <= c <= 1):
         raise NotEnclosed("stepping needs a whole depth and a penalty between 0 and 1")
-    found = stepped_sojourn(ladder, c, int(size), ctx.prec, has_formula)
+    found = stepped_sojourn(recurrence, c, int(size), ctx.prec, has_formula)
     return math.inf if found is None else found
 
 
@@ -95,9 +101,9 @@ def formulas(quantity: Quantity, design: Design, environment: Environment, depth
 def _from_sojourns(
     quantity: Quantity, design: Design, environment: Environment, depth: sp.Expr
 ) -> list[sp.Expr]:
-    ladder = require_ladder(design, environment)
+    recurrence = require_simple_recurrence(design, environment)
     penalties = quantity.penalties_needed(environment.phases[0])
-    found = {c: _sojourn(ladder, c, depth) for c in dict.fromkeys(penalties)}
+    found = {c: _sojourn(recurrence, c, depth) for c in dict.fromkeys(penalties)}
     sojourns = [None if found[c] is sp.oo else found[c] for c in penalties]
     may_trap = (
         None not in sojourns and any(c.free_symbols for c in penalties) and len(penalties) <= FEW_ACTIONS
@@ -111,15 +117,15 @@ def _from_sojourns(
 
 def stationary_formulas(design: Design, environment: Environment, depth: sp.Expr) -> list[sp.Expr]:
     """π_{i,d} for each action i, as a formula in the position d."""
-    ladder = require_ladder(design, environment)
+    recurrence = require_simple_recurrence(design, environment)
     (flow,) = _from_sojourns(FLOW, design, environment, depth)
     if flow == 0:
         raise NoClosedForm("one branch traps the automaton, so no flow gives π; give a whole depth")
     names = {D: depth, d: position_symbol(design)}
     masses = []
     for action, c in enumerate(environment.phases[0]):
-        mass = flow * as_node(in_users_symbols(closed_visits, ladder, c, names))
-        if (trap := in_users_symbols(_deepest_traps, ladder, c, names)) != sp.false:
+        mass = flow * as_node(in_users_symbols(closed_visits, recurrence, c, names))
+        if (trap := in_users_symbols(_deepest_traps, recurrence, c, names)) != sp.false:
             # There the flow is 0 and the visits are endless, and the state has its action's whole share.
             share = _from_sojourns(PROBABILITIES, design, environment, depth)[action]
             mass = Piecewise((share, trap), (mass, True))
@@ -127,12 +133,12 @@ def stationary_formulas(design: Design, environment: Environment, depth: sp.Expr
     return masses
 
 
-def _deepest_traps(ladder: Ladder, penalty: sp.Expr) -> sp.Basic:
+def _deepest_traps(recurrence: Recurrence, penalty: sp.Expr) -> sp.Basic:
     """The condition under which d is the last depth, and a stay ends up there for ever."""
-    sojourn, traps = closed_sojourn(ladder, penalty), []
+    sojourn, traps = closed_sojourn(recurrence, penalty), []
     for value, when in sojourn.args if isinstance(sojourn, sp.Piecewise) else ():
         if value is sp.oo and isinstance(when, sp.Eq):
-            there = ladder.replaced({C: penalty}).replaced({when.lhs: when.rhs})
-            if sum(there.last) == 0 and there.inner.up + there.inner.jump != 0:
+            there = recurrence.replaced({C: penalty}).replaced({when.lhs: when.rhs})
+            if there.last.total == 0 and there.inner.up + there.inner.last != 0:
                 traps.append(when)
     return sp.Or(*traps) & sp.Eq(d, D)

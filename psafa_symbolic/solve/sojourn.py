@@ -14,10 +14,9 @@ from ..markov.rounded import with_rounded_chain
 from ..model.environment import Environment
 from ..model.rules import Rules
 from ..recurrence.certified import TooShallow
-from ..recurrence.ladder import Ladder, ladder_of
 from ..recurrence.ladder_stepping import stepped_sojourn
 from ..recurrence.matching import far_sojourn
-from ..recurrence.recurrence import recurrence_of
+from ..recurrence.recurrence import Recurrence, recurrence_of, simple_recurrence_of
 from ..recurrence.stepping import DEEPEST
 from ..symbols import D
 
@@ -28,10 +27,10 @@ EFFORT = 2_000  # terms of a series, past which stepping is likely to be quicker
 
 def sojourn_ball(rules: Rules, penalty: sp.Expr, depth: int, bits: int) -> Real | None:
     """T with that many right bits, or None if it is infinite."""
-    ladder = ladder_of(rules)
+    recurrence = simple_recurrence_of(rules)
     formula = None
-    if ladder is not None and depth > (_SHALLOW if ladder.is_plain else 1):
-        formula = formula_at_depth(ladder, penalty, depth)
+    if recurrence is not None and depth > (_SHALLOW if recurrence.is_plain else 1):
+        formula = formula_at_depth(recurrence, penalty, depth)
     if formula is sp.oo:
         return None
     if formula is not None:
@@ -45,15 +44,15 @@ def sojourn_ball(rules: Rules, penalty: sp.Expr, depth: int, bits: int) -> Real 
             return far_sojourn(recurrence, penalty, depth, bits)
     if DEEPEST.get() < min(depth, limits.STEPPED_DEPTH):
         raise TooShallow("the elimination would have to go too deep")
-    if ladder is not None and ladder.is_plain:
-        return stepped_sojourn(ladder, penalty, depth, bits, formula is not None)
+    if recurrence is not None and recurrence.is_plain:
+        return stepped_sojourn(recurrence, penalty, depth, bits, formula is not None)
     machine, environment = rules.machine(1, depth), Environment(((penalty,),))
     return with_rounded_chain(machine, environment, bits, lambda one: [branch_sojourn(one)])[0]
 
 
-def formula_at_depth(ladder: Ladder, penalty: sp.Expr, depth: int) -> sp.Expr | None:
+def formula_at_depth(recurrence: Recurrence, penalty: sp.Expr, depth: int) -> sp.Expr | None:
     """The closed form that holds at this depth: rates that depend on D may be special there."""
-    return sojourn_at(ladder.at_depth(depth) if ladder.depends_on_depth else ladder, penalty)
+    return sojourn_at(recurrence.at_depth(depth) if recurrence.depends_on_depth else recurrence, penalty)
 
 
 def formula_ball(formula: sp.Expr, penalty: sp.Expr, depth: int, bits: int) -> arb:

@@ -17,7 +17,7 @@ from ..model.reading.values import is_sequence, read_probability, read_whole_dep
 from ..model.rules import Rules
 from ..model.validity import require_probabilities
 from ..progress import tracked
-from ..recurrence.ladder import ladder_of
+from ..recurrence.recurrence import simple_recurrence_of
 from ..symbols import D, d
 from .array_sojourns import sojourn_estimates
 from .digits import require_numbers, rounded_values
@@ -80,13 +80,13 @@ def _stationary_sweep(
     quantity.penalties_needed((sp.S.Half,) * len(penalties))
     table = np.empty((len(penalties) if quantity is PROBABILITIES else 1, int(np.prod(shape))))
     loose = np.ones(table.shape[1], bool)
-    ladder = ladder_of(design)
-    if isinstance(design, Rules) and ladder is not None and table.size:
+    recurrence = simple_recurrence_of(design)
+    if isinstance(design, Rules) and recurrence is not None and table.size:
         with np.errstate(all="ignore"):
             sojourns = []
             for column in penalties:
                 own = np.broadcast_arrays(column.astype(np.longdouble), depths.astype(np.longdouble))
-                found = sojourn_estimates(design, ladder, own[0].ravel(), own[1].ravel())
+                found = sojourn_estimates(design, recurrence, own[0].ravel(), own[1].ravel())
                 sojourns.append(
                     Estimate(1.0, *(flat(x.reshape(own[0].shape)) for x in (found.log, found.error)))
                 )
@@ -101,7 +101,7 @@ def _stationary_sweep(
             environment = Environment((tuple(sp.Rational(column[point]) for column in columns),))
             arguments = quantity, design, environment, read_whole_depth(exact_depths[point])
             table[:, point] = (
-                float_values(*arguments) if ladder is None else rounded_values(*arguments, _DIGITS)
+                float_values(*arguments) if recurrence is None else rounded_values(*arguments, _DIGITS)
             )
     return table
 
@@ -143,8 +143,12 @@ def _read_depths(depth: Any) -> Any:
 
 def _validate(design: Design, depths: Any) -> None:
     """The deepest depth vouches for the others, unless the rules depend on D."""
-    ladder, distinct = ladder_of(design), np.unique(depths)
-    if ladder is None or ladder.depends_on_depth or (len(distinct) < _MANY_DEPTHS and not ladder.reflects):
+    recurrence, distinct = simple_recurrence_of(design), np.unique(depths)
+    if (
+        recurrence is None
+        or recurrence.depends_on_depth
+        or (len(distinct) < _MANY_DEPTHS and not recurrence.reflects)
+    ):
         for depth in distinct:
             design.validate(read_whole_depth(depth))
     elif len(distinct) and isinstance(design, Rules):

@@ -26,7 +26,7 @@ from ..model.environment import Environment, Penalties, best_actions
 from ..model.rules import Rules
 from ..model.validity import is_nonincreasing
 from ..recurrence import shares
-from ..recurrence.ladder import Ladder, ladder_of
+from ..recurrence.recurrence import Recurrence, simple_recurrence_of
 from ..solve.digits import balls, require_numbers
 from ..solve.estimates import Estimate
 from ..solve.every_depth import last_depth, mean_costs, reach
@@ -53,10 +53,10 @@ class Search:
         self.missed = cache(self._missed)
 
     def least_depth(self) -> int:
-        ladder = ladder_of(self.design)
+        recurrence = simple_recurrence_of(self.design)
         if self.reaches(1, self.accuracy):
             return 1
-        if not (isinstance(self.design, Rules) and ladder is not None and self._is_monotone(ladder)):
+        if not (isinstance(self.design, Rules) and recurrence is not None and self._is_monotone(recurrence)):
             return self._scan()
         self.design.validate(None)
         found = self._skip_ranges(self.design, self._horizon(self.design))
@@ -117,13 +117,13 @@ class Search:
                 raise
         return self._missed_beyond(tried, (tried + 1 + deepest) // 2)
 
-    def _is_monotone(self, ladder: Ladder) -> bool:
+    def _is_monotone(self, recurrence: Recurrence) -> bool:
         """By coupling: a deeper branch keeps the walk at least as deep, where it switches no more."""
         return (
-            ladder.reflects
-            and not ladder.depends_on_depth
-            and all(sojourn_at(ladder, c) not in (None, sp.oo) for c in set(self.penalties))
-            and all(is_nonincreasing(ladder.inner.switch.xreplace({C: c})) for c in set(self.penalties))
+            recurrence.reflects
+            and not recurrence.depends_on_depth
+            and all(sojourn_at(recurrence, c) not in (None, sp.oo) for c in set(self.penalties))
+            and all(is_nonincreasing(recurrence.inner.switch.xreplace({C: c})) for c in set(self.penalties))
         )
 
     def _horizon(self, rules: Rules) -> int:
