@@ -34,6 +34,7 @@ class Meaning(NamedTuple):
     order: sp.Expr
     value: sp.Expr | None
     symbols: tuple[sp.Symbol, ...] = ()
+    is_coefficient: bool = True  # or else it stands in a coefficient that is a quotient in ln D
 
 
 class _Definition(sp.AtomicExpr):
@@ -49,11 +50,12 @@ class _Definition(sp.AtomicExpr):
         return (self.meaning,)
 
     def _hashable_content(self) -> tuple[Any, ...]:
-        number, recurrence, penalty, order, _, symbols = self.meaning
+        number, recurrence, penalty, order, value, symbols, _ = self.meaning
         return (
             number,
             penalty,
             order,
+            sp.S.NaN if value is None else value,
             sp.Tuple(*symbols, *recurrence.inner.each(), *recurrence.last.each()),
             recurrence.entry,
         )
@@ -90,6 +92,10 @@ class Constant(Enclosed, sp.Function):
     def order(self) -> sp.Expr:
         """The function of D that it multiplies in the expansion of T."""
         return self._at(self.args[0].meaning.order)
+
+    @property
+    def is_coefficient(self) -> bool:
+        return bool(self.args[0].meaning.is_coefficient)
 
     def enclose(self, value: BallEvaluator) -> Real:
         meaning = self.args[0].meaning

@@ -22,7 +22,8 @@ from .expand import Combine, Expanded
 from .sojourns import order_of_sojourn
 
 _DEPTHS = [2**k for k in (5, 6, 7, 8, 9, 10, 11, 12, 16, 24, 40, 80, 160, 330)]
-_MOST_BITS = {False: 2_000, True: 400}  # by whether a constant must be computed
+_FEW_BITS, _CONSTANT_BITS, _MOST_BITS = 128, 400, 6_000
+_REFUTED = 64  # times the error that was expected
 _KEPT_TO, _OMITTED_TO = fmpq(1, 2**10), fmpq(1, 8)
 _STEPPED = 4_096
 _IRRATIONAL_HEIGHT = 10**6
@@ -48,60 +49,81 @@ def hold_expansion(
     """
     if not found.kept or found.kept[0].coefficient is sp.oo:
         return None
-    point = _point(domain)
-    rules, numbers = rules.replaced(point), [c.xreplace(point) for c in penalties]
-    kept, spare = ([term.expr(domain) for term in part] for part in (found.kept, found.spare))
-    errors = [order.expr(domain) for order in found.errors]
-    failed_at = 0
+    trial, refuted_at = _Trial(rules, penalties, combine, found, domain), 0
     for depth in _DEPTHS:
         try:
-            with ctx.workprec(64 + 2 * depth.bit_length()):
-                value = BallEvaluator({**domain.point, D: fmpq(depth)})
-                sizes = [abs(arb(value(term))) for term in kept]
-                allowed = [x * _KEPT_TO for x in sizes] + [
-                    abs(arb(value(x))) * _OMITTED_TO for x in spare[:1]
-                ]
-                tolerance = min((x.lower() for x in allowed if x > 0), default=arb(0))
-                scale = 1 + sum(abs(value(term.coefficient)) for term in found.spare[-2:])
-                if not 16 * sum(map(value, errors), arb(0)) * scale < tolerance:
-                    continue
-                bits = (sum(sizes) / tolerance).log_base(2) + 16
-            if not bits < _MOST_BITS[any(term.has(Constant) for term in kept)]:
-                break
-            if _is_within(
-                rules,
-                numbers,
-                combine,
-                [*kept, *spare],
-                {**domain.point, D: fmpq(depth)},
-                tolerance,
-                int(float(bits)),
-            ):
-                return depth
+            outcome = trial.outcome(depth)
         except (Undecided, LimitExceeded, ZeroDivisionError):
             break
-        failed_at = depth
+        if outcome:
+            return depth
+        refuted_at = refuted_at if outcome is None else depth
     # Near a boundary an expansion holds only very far out, and how near that can be depends on the numbers.
-    if failed_at >= min(_DEPTHS[-1], 16 * _height([*rules.formulas(), *numbers]) ** 2):
+    if refuted_at >= min(_DEPTHS[-1], 16 * _height([*trial.rules.formulas(), *trial.penalties]) ** 2):
         raise _failed("an expansion")
     return None
 
 
-def _is_within(
-    rules: Rules,
-    penalties: Sequence[sp.Expr],
-    combine: Combine,
-    terms: Sequence[sp.Expr],
-    values: Mapping[sp.Basic, Any],
-    tolerance: arb,
-    bits: int,
-) -> bool:
-    depth = int(values[D].p)
-    with ctx.workprec(bits + 2 * depth.bit_length() + 16):
-        value = BallEvaluator(values)
-        sojourns = {c: sojourn_ball(rules, c, depth, bits) for c in set(penalties)}
-        gap = combine([sojourns[c] for c in penalties], list(map(value, penalties))) - sum(map(value, terms))
-        return bool(abs(arb(gap)) < tolerance)
+class _Trial:
+    def __init__(
+        self, rules: Rules, penalties: Sequence[sp.Expr], combine: Combine, found: Expanded, domain: Domain
+    ) -> None:
+        point = _point(domain)
+        self.rules, self.penalties = rules.replaced(point), [c.xreplace(point) for c in penalties]
+        self.combine, self.point, self.found = combine, domain.point, found
+        self.kept, self.spare = ([term.expr(domain) for term in part] for part in (found.kept, found.spare))
+        self.errors = [order.expr(domain) for order in found.errors]
+
+    def _at(self, depth: int) -> BallEvaluator:
+        return BallEvaluator({**self.point, D: fmpq(depth)})
+
+    def outcome(self, depth: int) -> bool | None:
+        """Whether the true value confirms the terms or refutes them; None if this depth cannot tell."""
+        with ctx.workprec(64):
+            scale = 1 + sum(abs(self._size(x.coefficient, depth)) for x in self.found.spare[-2:])
+            sizes = [abs(self._size(x, depth)) for x in (*self.kept, *self.spare[:1])]
+            shares = [_KEPT_TO] * len(self.kept) + [_OMITTED_TO]
+            tolerance = min(
+                (x.lower() * k for x, k in zip(sizes, shares, strict=False) if x > 0), default=arb(0)
+            )
+            expected = 16 * scale * sum((self._size(x, depth) for x in self.errors), arb(0))
+        if not expected < tolerance:
+            return None
+        terms, weights = [*self.kept, *self.spare], {depth: 1}
+        bits = _bits(sum(sizes), tolerance)
+        if bits > _FEW_BITS and not terms[0].has(D) and depth <= _STEPPED // 2:
+            # A limit would be needed to very many digits, so it is checked roughly and then left out.
+            if not abs(self._gap(terms[:1], weights, _FEW_BITS, _FEW_BITS)) < sizes[0] * _KEPT_TO:
+                return False
+            terms, weights, sizes = terms[1:], {depth: 1, depth + 6 * (depth // 8): -1}, sizes[1:]
+        own_bits = _bits(sum(sizes), tolerance)
+        if bits > _MOST_BITS or (own_bits > _CONSTANT_BITS and any(x.has(Constant) for x in terms)):
+            raise LimitExceeded("the check would need too many digits")
+        gap = abs(self._gap(terms, weights, bits, own_bits))
+        return True if gap < tolerance else False if gap > tolerance.max(expected * _REFUTED) else None
+
+    def _size(self, term: sp.Expr, depth: int) -> arb:
+        """Roughly. Constants need few bits, while an exponent of size D needs many."""
+        constants = {x: self._at(depth)(x) for x in term.atoms(Constant)}
+        with ctx.workprec(ctx.prec + 2 * depth.bit_length()):
+            return arb(self._at(depth).given(constants)(term))
+
+    def _gap(self, terms: Sequence[sp.Expr], weights: Mapping[int, int], bits: int, own_bits: int) -> arb:
+        """The true value less the terms, in a weighted sum over depths."""
+        gap = arb(0)
+        for depth, weight in weights.items():
+            with ctx.workprec(own_bits + 16):
+                series = sum(self._size(term, depth) for term in terms)
+            with ctx.workprec(bits + 16):
+                sojourns = {c: sojourn_ball(self.rules, c, depth, bits) for c in set(self.penalties)}
+                values = list(map(self._at(depth), self.penalties))
+                gap += weight * (self.combine([sojourns[c] for c in self.penalties], values) - series)
+        return gap
+
+
+def _bits(size: arb, tolerance: arb) -> int:
+    bits = (size / tolerance).log_base(2) + 16
+    return int(float(bits)) if bits < 2 * _MOST_BITS else 2 * _MOST_BITS
 
 
 def _height(formulas: Sequence[sp.Expr]) -> int:

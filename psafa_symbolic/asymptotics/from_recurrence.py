@@ -4,10 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import sympy as sp
-from flint import ctx, fmpq
+from flint import fmpq
 
-from ..algebra.algebraic import complex_roots
-from ..algebra.balls import BallEvaluator
 from ..algebra.field import Field, horner
 from ..algebra.linear import solve_linear
 from ..algebra.ratio import Element
@@ -30,7 +28,6 @@ from .series import Series
 _EXACTLY_ELIMINATED = 500
 _SHORT_CONSTANT = 120  # characters; a longer one reads better under a name
 _UNKNOWN = sp.IndexedBase("unknown")
-_ROOT_BITS, _ROUNDED_ROOT = 128, 100
 
 
 class RecurrenceExpansion:
@@ -47,8 +44,7 @@ class RecurrenceExpansion:
             orders = [formal.order * Order.power(fmpq(-j, self.modes.q)) for j in range(formal.exact_to + 1)]
             terms = [horner(column, self.region.field(LOG)) for column in zip(*formal.logs, strict=True)]
             errors = [orders[-1] * Order({LOGARITHM: fmpq(len(formal.logs) - 1)})]
-            if formal.is_exact:
-                errors = self._left_out(formal, errors)
+            errors = list(formal.beside) if formal.is_exact else errors
             return (
                 Series(self.region, width, dict(zip(orders, terms, strict=False)), errors)
                 if terms or errors
@@ -66,26 +62,6 @@ class RecurrenceExpansion:
             for k in range(far.stride)
         )
         return [None if each is None else self._renamed(evaluator(D).like(each)) for each in found]
-
-    def _left_out(self, formal: Formal, errors: list[Order]) -> list[Order]:
-        """Beside an exact y₋ or y₊, what bounds the solutions that longer steps add on that side."""
-        steps, falling = [k // self.modes.stride for k in self.tail.steps], self.modes.falling
-        if max(steps, default=0) > 1 and formal.order.base != 1:
-            return errors
-        if min(steps, default=0) >= -1 or falling is None or formal.order.base != falling.order.base:
-            return []
-        polynomial = [
-            self.modes.limits.get(k, fmpq(0))
-            for k in range(min(self.tail.steps), max(self.tail.operator) + 1)
-        ]
-        if self.domain.symbols or formal.order.base == 1 or self.modes.stride > 1:
-            return errors if formal.order.base != 1 or self.modes.killing is not None else []
-        with ctx.workprec(_ROOT_BITS):
-            roots = complex_roots([BallEvaluator()(self.region.field.expr(x)) for x in polynomial])
-            above = fmpq(
-                (abs(roots[-min(steps) - 2]) * _ROUNDED_ROOT).upper().floor().unique_fmpz() + 1, _ROUNDED_ROOT
-            )
-        return [Order(base=above)] if self.domain.sign(formal.order.base - above) > 0 else errors
 
     def _constants(self, far: Far) -> dict[Connection, Element]:
         """A constant is exact if the solutions that it is made of are. The others get placeholders."""
@@ -135,12 +111,17 @@ class RecurrenceExpansion:
             above, below = (
                 field.coefficients(x, LOG) for x in (field.numerator(whole), field.denominator(whole))
             )
-            if len(below) > 1 and self._hidden([whole]):
-                raise Undecided("undecided: a term divides by ln D plus a constant that has no closed form")
-            if len(below) == 1:
-                parts = [(order * Order({LOGARITHM: fmpq(k)}), x / below[0]) for k, x in enumerate(above)]
-                whole = horner([self._in_names(*part) for part in parts[::-1]][::-1], field(LOG))
-            terms[order] = whole
+            parts = []
+            for line in (above, below):
+                named = []
+                for k, x in reversed(list(enumerate(line))):
+                    size = order * Order({LOGARITHM: fmpq(k)})
+                    # What lies under the error is not the true coefficient, and must not get a name.
+                    known = len(below) > 1 or not any(self.region.dominates(e, size) for e in series.errors)
+                    own = size if len(below) == 1 else order
+                    named.insert(0, self._in_names(own, x / below[-1], len(below) == 1) if known else fmpq(0))
+                parts.append(horner(named, field(LOG)))
+            terms[order] = parts[0] / parts[1] if len(below) > 1 else parts[0]
         return series.made(terms, series.errors)
 
     def _hidden(self, elements: Iterable[Element]) -> list[sp.Expr]:
@@ -151,7 +132,7 @@ class RecurrenceExpansion:
             if isinstance(x, OuterCoefficient) or (x.is_Dummy and x.name.startswith("connection"))
         ]
 
-    def _in_names(self, order: Order, coefficient: Element) -> Element:
+    def _in_names(self, order: Order, coefficient: Element, is_coefficient: bool) -> Element:
         """As a combination of the constants named so far, or else as a new one."""
         field = self.region.field
         if not self._hidden([coefficient]):
@@ -170,6 +151,7 @@ class RecurrenceExpansion:
             order.expr(self.domain),
             value,
             self._symbols,
+            is_coefficient,
         )
         self._named.append((field(Constant.of(meaning)), coefficient))
         return self._named[-1][0]

@@ -28,6 +28,7 @@ class Formal(NamedTuple):
     logs: Sequence[Sequence[Any]]
     exact_to: int
     error: arb | None = None
+    beside: tuple[Order, ...] = ()  # beside an exact y₋, the order of the solutions below it
 
     @property
     def is_exact(self) -> bool:
