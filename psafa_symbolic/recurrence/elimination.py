@@ -48,6 +48,17 @@ class Front(NamedTuple):
         below = Passage((zero, *rest), one, zero, zero, zero)
         return cls(Passage((one, *rest), zero, zero, zero, zero), (below,) * len(shape.downs))
 
+    @classmethod
+    def of(cls, flat: Sequence[Any], shape: Rates) -> "Front":
+        """The inverse of `flat`."""
+        ups = len(shape.ups)
+        rows = (flat[at : at + ups + 4] for at in range(0, len(flat), ups + 4))
+        start, *behind = (Passage(tuple(row[:ups]), *row[ups:]) for row in rows)
+        return cls(start, tuple(behind))
+
+    def flat(self) -> list[Any]:
+        return [x for each in (self.start, *self.behind) for x in (*each.onward, *each[1:])]
+
     def advanced(self, rates: Rates, zero: Any, one: Any) -> "Front":
         """With the next depth eliminated. Raises ZeroDivisionError if a walk can never leave it."""
 

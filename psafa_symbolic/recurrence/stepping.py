@@ -1,20 +1,31 @@
 """The elimination in balls, depth by depth."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache, reduce
+from itertools import islice
 from typing import Any
 
+import numpy as np
 import sympy as sp
-from flint import arb, arf, ctx
+from flint import arb, ctx, fmpq
 
 from .. import limits
-from ..algebra.balls import BallEvaluator, widened
-from ..symbols import C
-from .elimination import Front, Passage
-from .recurrence import Recurrence
+from ..algebra.balls import BallEvaluator, NotEnclosed, enclosed, widened
+from ..algebra.evaluator import Evaluator
+from ..progress import tracked
+from ..symbols import C, d
+from .elimination import Front
+from .recurrence import Rates, Recurrence
+from .stretches import put, stretches
 
 DEEPEST = ContextVar("deepest", default=limits.STEPPED_DEPTH)  # how far an elimination may go
+_RUN = 32  # steps between checks of the balls, which each step widens by less than two bits
+_CHUNK = 32 * _RUN
+_GUARD_BITS = 48
+_FUNCTIONS = {sp.log: arb.log, sp.exp: arb.exp, sp.Min: arb.min, sp.Max: arb.max}
+_ROOTS = {sp.S.Half: arb.sqrt, -sp.S.Half: arb.rsqrt}
 
 
 @contextmanager
@@ -27,30 +38,97 @@ def no_deeper_than(depth: int) -> Iterator[None]:
         DEEPEST.reset(token)
 
 
-class Stepper:
-    """Works in floats of `bits` and some more, as balls would widen at each division. Elimination without
-    subtraction on n depths changes each result by a relative O(n³) roundings (O'Cinneide, 1993)."""
+@lru_cache(maxsize=64)
+def unrolled(moves: Rates) -> Callable[[Sequence[Any], Sequence[Any]], list[Any]]:
+    """`Front.advanced` on flat lists, as straight-line code with no terms for moves that are never made."""
+    rates = moves.mapped(lambda _: sp.Dummy())
+    inputs = [sp.Dummy() for _ in Front.initial(moves, 0, 1).flat()]
+    front = Front.of(inputs, moves)
+    never = {x: sp.S.Zero for x, made in zip(rates.each(), moves.each(), strict=True) if not made}
+    for jump in ("first", "last"):
+        if not getattr(moves, jump):
+            never.update({getattr(each, jump): sp.S.Zero for each in (front.start, *front.behind)})
+    pruned = Front.of([never.get(x, x) for x in inputs], moves)
+    found = pruned.advanced(rates.mapped(lambda x: never.get(x, x)), sp.S.Zero, sp.S.One).flat()
+    outputs = [x if x in never else new for x, new in zip(inputs, found, strict=True)]
+    return sp.lambdify([inputs, list(rates.each())], outputs, "math", cse=True, docstring_limit=0)
 
-    def __init__(self, recurrence: Recurrence, penalty: sp.Expr, bits: int) -> None:
-        self.recurrence, self.penalty, self.bits = recurrence, penalty, bits
-        self.depth, self._front = 1, Front.initial(recurrence.inner, arf(0), arf(1))
+
+class _Columns(Evaluator):
+    """A formula in d at many depths, as an array of balls."""
+
+    def __init__(self, depths: range, numbers: BallEvaluator) -> None:
+        super().__init__({d: np.fromiter(map(arb, depths), object)})
+        self.depths, self.numbers = depths, numbers
+
+    def visit(self, expr: sp.Basic) -> Any:
+        if not expr.has(d):
+            return np.full(len(self.depths), arb(self.numbers(expr)), object)
+        if not expr.is_Pow:
+            return super().visit(expr)
+        if expr.exp in _ROOTS:
+            return np.frompyfunc(_ROOTS[expr.exp], 1, 1)(self(expr.base))
+        return self(sp.S.One) / self(expr.base) if expr.exp == -1 else self(expr.base) ** self(expr.exp)
+
+    def other(self, expr: sp.Basic) -> Any:
+        if type(expr) in _FUNCTIONS:
+            function, columns = _FUNCTIONS[type(expr)], list(map(self, expr.args))
+            if len(columns) == 1:
+                return np.frompyfunc(function, 1, 1)(*columns)
+            return reduce(np.frompyfunc(function, 2, 1), columns)
+        return np.fromiter((arb(self.numbers.given({d: fmpq(k)})(expr)) for k in self.depths), object)
+
+
+class Stepper:
+    """Balls would widen at each division, so after each short run they give way to their midpoints. With no
+    subtraction, n such changes move each result by O(n) times as much, relatively (O'Cinneide, 1993).
+
+    `last` is D, for rates that depend on it.
+    """
+
+    def __init__(self, recurrence: Recurrence, penalty: sp.Expr, bits: int, last: int | None = None) -> None:
+        self.recurrence, self.penalty, self.bits, self.last = recurrence, penalty, bits, last
+        self.depth, self._front = 1, Front.initial(recurrence.inner, arb(0), arb(1)).flat()
+        self._step = unrolled(recurrence.inner.mapped(lambda rate: rate != 0))
+        self._precision = bits + _GUARD_BITS + 2 * _RUN
 
     def front(self, depth: int) -> Front:
-        """With the depths below `depth` eliminated. It only goes forward."""
+        """With the depths below `depth` eliminated. It only goes forward.
+
+        Raises ZeroDivisionError if a walk can be trapped in those depths.
+        """
         assert depth >= self.depth
-        with ctx.workprec(self.bits + 128):
-            evaluator = BallEvaluator()
-            evaluator = evaluator.given({C: evaluator(self.penalty)})
-            for k in range(self.depth, depth):
-                rates = self.recurrence.rates(evaluator, k).mapped(lambda x: arf(arb(x).mid().man_exp()))
-                self._front = self._front.advanced(rates, arf(0), arf(1))
-            self.depth = depth
+        with ctx.workprec(self._precision):
+            numbers = BallEvaluator({C: BallEvaluator()(self.penalty)})
+            for start in tracked(range(self.depth, depth, _CHUNK), "Stepping through the depths"):
+                chunk = range(start, min(start + _CHUNK, depth))
+                for depths, rates in stretches(self.recurrence, chunk, self.last):
+                    self._advance(depths, rates, numbers)
+            return Front.of([widened(x, -self.bits) for x in self._front], self.recurrence.inner)
 
-            def ball(x: Any) -> arb:
-                return widened(arb(x), -self.bits)
+    def _advance(self, depths: range, rates: Rates, numbers: BallEvaluator) -> None:
+        rows = zip(*map(_Columns(depths, numbers), rates.each()), strict=True)
+        for start in depths[::_RUN]:
+            run = range(start, min(start + _RUN, depths.stop))
+            found = reduce(self._step, islice(rows, _RUN), self._front)
+            if not self._is_tight(found):
+                found = self._with_care(run, rates)
+            self._front, self.depth = list(map(arb.mid, found)), run.stop
 
-            start, *behind = (
-                Passage(tuple(map(ball, each.onward)), *map(ball, each[1:]))
-                for each in (self._front.start, *self._front.behind)
-            )
-        return Front(start, tuple(behind))
+    def _is_tight(self, balls: Iterable[arb]) -> bool:
+        return min(map(arb.rel_accuracy_bits, balls)) >= self.bits + _GUARD_BITS
+
+    def _with_care(self, depths: range, rates: Rates) -> list[arb]:
+        """Where a rate cancels or vanishes, it is found from its exact value."""
+        front = Front.of(self._front, rates)
+        for k in depths:
+            row = rate_balls(rates, {C: self.penalty, d: sp.Integer(k)}, self._precision)
+            front = front.advanced(row, arb(0), arb(1))
+        if not self._is_tight(front.flat()):
+            raise NotEnclosed("the rates could not be bounded; ask for the exact result")
+        return front.flat()
+
+
+def rate_balls(rates: Rates, point: dict[sp.Basic, sp.Expr], bits: int) -> Rates:
+    """Each with that many right bits, or exactly zero."""
+    return put(rates, point).mapped(lambda rate: enclosed(lambda: BallEvaluator()(rate), bits))
