@@ -103,16 +103,16 @@ class AlgebraicField(Field):
                 return top / bottom
             if below and self._is_algebraic(ratio.parts[1]):
                 top, bottom = (Ratio(self, part, self.context.constant(1)) for part in ratio.parts)
-                return top * self._inverse(bottom, atom)
+                inverse = self._inverse(bottom, atom)
+                return ratio if inverse is None else top * inverse
         return ratio
 
-    def _inverse(self, element: Element, atom: sp.Expr) -> Element:
+    def _inverse(self, element: Element, atom: sp.Expr) -> Element | None:
+        """None if there is no such polynomial, as for the difference of two roots of one equation."""
         degree, root = len(self.relations[atom]), self.atom(atom)
         columns = [self.coefficients(element * root**k, atom) + [fmpq(0)] * degree for k in range(degree)]
         weights = solve_linear([[*(x[k] for x in columns), fmpq(int(k == 0))] for k in range(degree)], degree)
-        if weights is None:
-            raise ZeroDivisionError
-        return horner(weights, root)
+        return None if weights is None else horner(weights, root)
 
     def _is_algebraic(self, polynomial: Any) -> bool:
         used = (atom for atom, degree in zip(self.atoms, polynomial.degrees(), strict=False) if degree > 0)
@@ -120,6 +120,8 @@ class AlgebraicField(Field):
 
     def _remainder(self, polynomial: Any, atom: sp.Expr) -> Element:
         relation = self.relations[atom]
+        if all(isinstance(x, fmpq) for x in relation):
+            return self.element(polynomial % self.equation(atom))
         terms = self.coefficients(Ratio(self, polynomial, self.context.constant(1)), atom)
         while len(terms) > len(relation):
             top = terms.pop()

@@ -9,7 +9,6 @@ from flint import fmpq
 from ..algebra.field import Field, horner
 from ..algebra.linear import solve_linear
 from ..algebra.ratio import Element
-from ..errors import Undecided
 from ..recurrence.elimination import Front, sojourn
 from ..recurrence.far import FALLING, RISING, UNITY, Connection, Far
 from ..recurrence.formal import NOTHING, Formal
@@ -113,7 +112,7 @@ class RecurrenceExpansion:
             )
             parts = []
             for line in (above, below):
-                named = []
+                named: list[Element] = []
                 for k, x in reversed(list(enumerate(line))):
                     size = order * Order({LOGARITHM: fmpq(k)})
                     # What lies under the error is not the true coefficient, and must not get a name.

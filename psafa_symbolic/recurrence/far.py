@@ -131,8 +131,13 @@ class Far:
                 nothing,
             )
 
+        @cache
         def beyond(name: str, lattice: int) -> Any:
             return mixed(name, lattice, lambda part: ends.beyond(part, (lattice - offset) % self.stride))
+
+        @cache
+        def over_rising(lattice: int) -> Any:
+            return 1 / beyond(RISING, lattice)
 
         def gathered(name: str, back: int) -> Any:
             if not self.modes.rising:
@@ -140,11 +145,11 @@ class Far:
             own, through = (
                 mixed(each, offset, lambda part: ends.fall(part, back)) for each in (name, RISING)
             )
-            return own - through * (beyond(name, offset) / beyond(RISING, offset))
+            return own - through * (beyond(name, offset) * over_rising(offset))
 
         reach = nothing
         if Connection(True, RISING) in constants:
-            reach = self.at_start(RISING, constants) / beyond(RISING, 0)
+            reach = self.at_start(RISING, constants) * over_rising(0)
         start = Passage(
             (reach,),
             *(
@@ -180,15 +185,19 @@ class _Ends:
         self.formals.update(far.solutions.items())
         self.value = cache(lambda name: value(self.formals[name]))
         self.change = cache(lambda name, shift: value(far.solver.difference(self.formals[name], shift)))
+        self._outer, self._shares, self._rise = map(cache, (self._outer_at, self._shares_at, self._rise_of))
 
-    def _outer(self, shift: int) -> list[Any]:
+    def _outer_at(self, shift: int) -> list[Any]:
         return [self.value(i) + self.change(i, shift) for i in range(1, len(self.far.outer) + 1)]
 
-    def _rise(self, name: str, first: int) -> Any:
-        """Its constant value from D on, less f(D), where the first depth of its lattice is D + `first`."""
+    def _shares_at(self, first: int) -> list[Any]:
         weights = [fmpq(1), *self._outer(first)]
-        changes = (self.change(name, first + i * self.stride) for i in range(len(weights)))
-        return sum(weight * change for weight, change in zip(weights, changes, strict=True)) / sum(weights)
+        share = 1 / sum(weights)
+        return [weight * share for weight in weights]
+
+    def _rise_of(self, name: str, first: int) -> Any:
+        """Its constant value from D on, less f(D), where the first depth of its lattice is D + `first`."""
+        return sum(x * self.change(name, first + i * self.stride) for i, x in enumerate(self._shares(first)))
 
     def beyond(self, name: str, first: int) -> Any:
         return self.value(name) + self._rise(name, first)

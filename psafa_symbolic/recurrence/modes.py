@@ -108,8 +108,15 @@ class Modes:
 
     @cached_property
     def falling(self) -> Mode | None:
-        """y₋; None with no step down."""
-        return self._mode(-1)
+        """y₋; None with no step down, or if it is left out."""
+        return None if self.leaves_out_falling else self._mode(-1)
+
+    @cached_property
+    def leaves_out_falling(self) -> bool:
+        """Long steps down that all fade have several solutions, each below any source's by a factorial."""
+        downs = [k for k in self.tail.steps if k < 0]
+        fade = min(downs, default=0) < -1 and not any(k in self.limits for k in downs)
+        return fade and not self.gap and self.tail.has_every_source
 
     def _mode(self, side: int) -> Mode | None:
         steps = [k for k in self.tail.steps if k * side > 0]

@@ -82,6 +82,12 @@ class Tail:
         return math.gcd(*(k for k, rate in rates if k in self.steps or self.domain(rate) != 0)) or 1
 
     @property
+    def has_every_source(self) -> bool:
+        """Whether each way in which a walk can end is open far out too."""
+        ways = (name for name, rate in zip(SOURCES, self.recurrence.inner.exits, strict=False) if rate != 0)
+        return {"switch", *ways} <= set(self.sources)
+
+    @property
     def settles_at(self) -> int:
         """A depth from which the rates follow their formulas far out, and none vanishes."""
         return self.eventful[-1] + _MARGIN

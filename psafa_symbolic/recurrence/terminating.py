@@ -11,7 +11,6 @@ from . import power_series as ps
 from .formal import Formal, Solver
 from .modes import Mode
 from .order import POWER, Order
-from .tail import SOURCES
 
 _ROOT_BITS, _ROUNDED_ROOT = 128, 100
 
@@ -49,9 +48,8 @@ class ExactSolver(Solver):
         """Whether y₋ is exponentially small beside an endless series wherever it stands."""
         tail, falling = self.modes.tail, self.modes.falling
         assert falling is not None
-        ways = (name for name, rate in zip(SOURCES, tail.recurrence.inner.exits, strict=False) if rate != 0)
         varies = any(rate.has(d) for rate in tail.far.each()) and self.modes.rising is not None
-        return varies and falling.order.base != 1 and {"switch", *ways} <= set(tail.sources)
+        return varies and falling.order.base != 1 and tail.has_every_source
 
     def particular(self, source: str) -> Formal:
         return self._marked(super().particular(source), *self.modes.tail.sources[source])
@@ -64,6 +62,8 @@ class ExactSolver(Solver):
         """With no error, if substituting it into the recurrence leaves nothing."""
         degree = (formal.order / Order(base=formal.order.base)).as_power()
         if formal.is_exact or self.q > 1 or len(formal.logs) > 1 or degree is None or degree.q > 1:
+            return formal
+        if self.modes.leaves_out_falling:
             return formal
         if not 0 <= degree < self.length or any(x != 0 for x in formal.logs[0][int(degree.p) + 1 :]):
             return formal
