@@ -133,7 +133,8 @@ def test_a_fragment_fits_a_bare_article(columns, tmp_path):
     Plot().savefig(tmp_path / "share_of_d.pdf")
     blocks = [*equations(), *prose(), Figure("share_of_d", say("The share of @.", leading(c)))]
     options = "twocolumn" if columns == 2 else ""
-    preamble = rf"\documentclass[{options}]{{article}}\usepackage{{amsmath,amssymb,booktabs,graphicx}}"
+    packages = "amsmath,amssymb,booktabs,graphicx,longtable"
+    preamble = rf"\documentclass[{options}]{{article}}\usepackage{{{packages}}}"
     body = to_latex(blocks, columns=columns)
     assert all("www" in x or "U+" in x for x in body.splitlines() if "resizebox" in x), (
         "only huge names shrink"

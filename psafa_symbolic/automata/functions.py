@@ -38,9 +38,9 @@ def sweep(automaton: Automaton, quantity: str, c: Any, depth: Any = None) -> Any
 def latex(result: Any, name: str | None = None, *, columns: int = 1, document: bool = False) -> str:
     """Any result as LaTeX that fits a page of one or two `columns`.
 
-    It is a fragment for a document's body, which needs amsmath, amssymb, booktabs and graphicx (and tikz for
-    a diagram), or with `document` a whole file. `name` gives a bare formula its left side: the name of the
-    method that made it, such as "omega", or any symbol's name.
+    It is a fragment for a document's body, which needs amsmath, amssymb, booktabs, graphicx and longtable
+    (and tikz for a diagram), or with `document` a whole file. `name` gives a bare formula its left side: the
+    name of the method that made it, such as "omega", or any symbol's name.
     """
     if columns not in (1, 2):
         raise InvalidInput(f"columns must be 1 or 2, not {columns!r}")

@@ -1,21 +1,15 @@
 """What is shown of the results about D → ∞: expansions, regimes and verdicts."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-
 import sympy as sp
 
-from ..algebra.balls import digits_of
-from ..asymptotics.constants import Constant
 from ..asymptotics.expansion import Expansion
 from ..asymptotics.optimality import Optimality
 from ..asymptotics.regimes import Regimes
-from ..errors import Undecided
+from .definitions import with_definitions
 from .presenter import QUANTITIES, present
 from .typeset.blocks import PENALTY, Blocks, Cases, Equation, Math, Terms, say, subscripted
 from .typeset.conditions import chained
 
-_SHOWN_DIGITS = 10
 _LIMIT_DIGITS = 5
 
 
@@ -34,45 +28,13 @@ def equation_of(expansion: Expansion) -> Equation:
 
 @present.register
 def _expansion(expansion: Expansion) -> Blocks:
-    return [equation_of(expansion), *definitions([expansion])]
+    return with_definitions(equation_of(expansion))
 
 
 @present.register
 def _regimes(regimes: Regimes) -> Blocks:
     rows = tuple((_terms(row), chained(row.condition)) for row in regimes)
-    return [Cases(_left_side(regimes.name), rows), *definitions(regimes.rows)]
-
-
-def definitions(expansions: Sequence[Expansion]) -> Blocks:
-    """A sentence for each named constant, with its value if it is a number."""
-    sentences = []
-    for row in expansions:
-        for constant in row.constants:
-            part = (
-                ("the constant term", ())
-                if constant.order == 1
-                else ("the coefficient of @", (constant.order,))
-            )
-            where = "" if len(expansions) == 1 else "Where @, "
-            value = _shown(constant) if constant.is_number else None
-            sentences.append(
-                say(
-                    f"{where}@ is {part[0]} in the expansion of $T$ at the penalty @"
-                    + ("." if value is None else ", which is @."),
-                    *([chained(row.condition)] if where else []),
-                    constant,
-                    *part[1],
-                    constant.penalty,
-                    *([] if value is None else [value]),
-                )
-            )
-    return sentences
-
-
-def _shown(constant: Constant) -> sp.Expr | None:
-    with suppress(Undecided):
-        return digits_of(constant, _SHOWN_DIGITS)
-    return None
+    return with_definitions(Cases(_left_side(regimes.name), rows))
 
 
 @present.register

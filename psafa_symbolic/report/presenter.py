@@ -12,6 +12,7 @@ from ..errors import InvalidInput
 from ..model.reading.values import is_sequence
 from ..result import Result
 from ..symbols import D, d
+from .definitions import with_definitions
 from .typeset.blocks import OMEGA, PENALTY, SOJOURN, Block, Blocks, Equation, Math
 
 QUANTITIES = {
@@ -54,7 +55,8 @@ def formula_blocks(results: dict[str | None, sp.Basic]) -> Blocks:
         name = sp.Function("tau" if d in deciding else "T")(*(s for s in deciding if s not in (d, D)))
         names[cases] = name if name.args and name not in names.values() else sp.Symbol(f"F_{len(names) + 1}")
     equations = [Equation(_left_side(name), x.xreplace(names)) for name, x in results.items()]
-    return [*equations, *(Equation(name, cases) for cases, name in names.items())]
+    equations += [Equation(name, cases) for cases, name in names.items()]
+    return [block for equation in equations for block in with_definitions(equation)]
 
 
 def _left_side(name: str | None) -> Math | sp.Basic | None:
@@ -67,7 +69,7 @@ def blocks_of(result: Any, name: str | None = None) -> Blocks:
     if isinstance(result, np.ndarray) and result.size and result.ndim in (1, 2):
         return formula_blocks({name: sp.ImmutableMatrix(np.atleast_2d(result))})
     if isinstance(result, sp.Eq):
-        return [Equation(result.lhs, result.rhs)]
+        return with_definitions(Equation(plain(result.lhs), plain(result.rhs)))
     if isinstance(result, sp.MatrixBase | sp.Expr):
         return formula_blocks({name: result})
     if is_sequence(result):

@@ -1,1 +1,1 @@
-"""Turning results into LaTeX, Markdown and terminal text. It knows notation, and nothing of automata."""
+"""Turning blocks into LaTeX, Markdown and terminal text. It knows notation, and nothing of results."""

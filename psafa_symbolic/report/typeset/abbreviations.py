@@ -1,6 +1,6 @@
 """The paper's b = c/(1 - c) and g = c/(1 - 2c), in exponents and in the arguments of special functions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import sympy as sp
@@ -49,9 +49,10 @@ class Abbreviations:
         self._stated |= self._used
         return [(self._symbols[key], meaning(key)) for key in keys]
 
-    def rewrite(self, expr: sp.Basic) -> sp.Basic:
+    def rewrite(self, expr: sp.Basic, known: Iterable[sp.Symbol] = ()) -> sp.Basic:
+        """The penalties are those `known`, and any symbol that an exponent or an argument treats as one."""
         every = parts([expr])
-        penalties = {
+        penalties = set(known) | {
             x
             for each in every
             for argument in _arguments(each)

@@ -41,7 +41,7 @@ def equation_pieces(section: Section, block: Equation | Cases) -> list[Piece]:
 def where(section: Section, opening: str = "where") -> list[Piece]:
     """The definitions of all that has been used and not yet defined."""
     displays: list[Piece] = []
-    while pending := section.notation.recurrences.definitions(section.notation) + section.names.definitions():
+    while pending := section.recurrences.definitions() + section.names.definitions():
         for left, node in pending:
             displays += _statement(section, left, "=", node, (), None)
     short: list[str | Node] = []

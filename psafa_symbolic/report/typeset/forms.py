@@ -1,18 +1,20 @@
 """The notation for functions, large operators and conditions."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
 from ...algebra.special.continuant import Continuant
 from ...algebra.special.functions import GammaU
+from ...asymptotics.constants import Constant
+from .alphabet import Alphabet
 from .characters import spell
 from .nodes import SLOT, Binding, Choice, Node, brackets, form, guard, multiply, phrase, script
 
-if TYPE_CHECKING:
-    from .notation import Notation
+Setter = Callable[[sp.Basic, bool], Node]  # sets a part of a formula, with slashes or with fractions
 
 _RELATIONS = {"==": "=", "!=": r"\neq", "<": "<", "<=": r"\leq", ">": ">", ">=": r"\geq"}
 _NAMES = {sp.gamma: r"\Gamma", sp.Max: r"\max", sp.Min: r"\min", sp.Order: "O"}
@@ -27,16 +29,16 @@ def applied(function: Node, arguments: Node) -> Node:
     return form(r"@\!@" if arguments.height else "@@", function, arguments)
 
 
-def rising(notation: "Notation", start: sp.Expr, count: sp.Expr) -> Node:
-    length = notation.node(count, slash=True)
+def rising(node: Setter, start: sp.Expr, count: sp.Expr) -> Node:
+    length = node(count, True)
     if start == 1:
         return form("@!", guard(length, Binding.ATOM), binding=Binding.POWER)
-    return form("@@", brackets(notation.node(start, slash=True)), script("_", length), binding=Binding.POWER)
+    return form("@@", brackets(node(start, True)), script("_", length), binding=Binding.POWER)
 
 
-def special_form(notation: "Notation", expr: sp.Basic, slash: bool) -> Node:
+def special_form(alphabet: Alphabet, node: Setter, expr: sp.Basic, slash: bool) -> Node:
     def flat(*items: sp.Basic) -> list[Node]:
-        return [notation.node(item, slash=True) for item in items]
+        return [node(item, True) for item in items]
 
     def lowered(base: Node, *indices: sp.Basic) -> Node:
         index = (
@@ -47,23 +49,28 @@ def special_form(notation: "Notation", expr: sp.Basic, slash: bool) -> Node:
     args = expr.args
     match expr:
         case sp.Indexed():
-            base = notation.node(expr.base.label)
+            base = node(expr.base.label, False)
             return lowered(
                 brackets(base) if "_" in base.latex else replace(base, is_value=False), *expr.indices
             )
         case Continuant():
-            letter = phrase(notation.recurrences.letter(expr))
+            letter = phrase(alphabet.letter(expr))
             minor = lowered(letter, *(args[1:2] if args[0] == 1 else args[:2]))
-            return replace(minor, variables=notation.variables(sp.Tuple(*args[2:]).free_symbols))
+            return replace(minor, variables=alphabet.variables(sp.Tuple(*args[2:]).free_symbols))
+        case Constant():
+            return call(spell(str(args[0])), *flat(expr.penalty))
+        case sp.Mod():
+            sides = [guard(x, Binding.POWER) for x in flat(*args)]
+            return brackets(form(r"@ \bmod @", *sides, binding=Binding.SUM))
         case sp.exp():
-            return form(notation.constants[sp.E] + "^{@}", *flat(*args), binding=Binding.POWER)
+            return form(alphabet.constants[sp.E] + "^{@}", *flat(*args), binding=Binding.POWER)
         case sp.log() if len(args) == 1:
             bare = args[0].is_Symbol or (args[0].is_Integer and args[0] > 0)
             return form(r"\ln @", *flat(*args), binding=Binding.OPEN) if bare else call(r"\ln", *flat(*args))
         case sp.factorial():
-            return rising(notation, sp.S.One, args[0])
+            return rising(node, sp.S.One, args[0])
         case sp.RisingFactorial():
-            return rising(notation, *args)
+            return rising(node, *args)
         case sp.harmonic() if len(args) == 1:
             return lowered(Node("H"), *args)
         case sp.polygamma() if args[0] == 0:
@@ -77,11 +84,11 @@ def special_form(notation: "Notation", expr: sp.Basic, slash: bool) -> Node:
         case GammaU():
             return multiply([call(r"\Gamma", *flat(args[0])), call("U", *flat(*args))])
         case sp.Sum() | sp.Product() if all(len(limit) == 3 for limit in expr.limits):
-            return _large_operator(notation, expr, slash)
+            return _large_operator(alphabet, node, expr, slash)
         case sp.Piecewise():
-            return _choice(notation, expr, slash)
+            return _choice(node, expr, slash)
         case sp.Rel():
-            sides = [notation.node(x, slash or x.is_Rational) for x in args]
+            sides = [node(x, slash or x.is_Rational) for x in args]
             return phrase(f"@ {_RELATIONS[expr.rel_op]} @", *sides, binding=Binding.SUM)
         case sp.And() | sp.Or():
             word = r" \text{ and } " if isinstance(expr, sp.And) else r" \text{ or } "
@@ -90,39 +97,39 @@ def special_form(notation: "Notation", expr: sp.Basic, slash: bool) -> Node:
         case sp.Tuple():
             return brackets(*flat(*args))
         case sp.Derivative():
-            body = brackets(notation.node(expr.expr, slash))
+            body = brackets(node(expr.expr, slash))
             for variable in flat(*expr.variables):
                 body = form(r"\frac{\partial}{\partial @} @", variable, body, binding=Binding.OPEN, storeys=1)
             return body
         case sp.core.function.AppliedUndef():
-            return call(spell(expr.func.__name__, notation.web), *flat(*args))
+            return call(spell(expr.func.__name__, alphabet.web), *flat(*args))
     if expr.func in _NAMES:
         return call(_NAMES[expr.func], *flat(*(args[:1] if expr.func is sp.Order else args)))
     if expr.func in _FENCES:
         left, right = _FENCES[expr.func]
-        return form(rf"\left{left} @ \right{right}", notation.node(args[0], slash))
-    return _as_sympy_has_it(notation, expr)
+        return form(rf"\left{left} @ \right{right}", node(args[0], slash))
+    return _as_sympy_has_it(alphabet, expr)
 
 
-def _large_operator(notation: "Notation", expr: sp.Sum | sp.Product, slash: bool) -> Node:
-    body = notation.node(expr.function, slash)
+def _large_operator(alphabet: Alphabet, node: Setter, expr: sp.Sum | sp.Product, slash: bool) -> Node:
+    body = node(expr.function, slash)
     sign = r"\sum" if isinstance(expr, sp.Sum) else r"\prod"
     for index, *ends in expr.limits:
-        low, high = (notation.node(end, slash=True) for end in ends)
-        template = f"{sign}_{{{notation.spelling(index)}={SLOT}}}^{{{SLOT}}} {SLOT}"
-        binds = notation.variables([index]) - low.indices - high.indices
+        low, high = (node(end, True) for end in ends)
+        template = f"{sign}_{{{alphabet.spelling(index)}={SLOT}}}^{{{SLOT}}} {SLOT}"
+        binds = alphabet.variables([index]) - low.indices - high.indices
         inside = guard(body, Binding.OPEN)
         body = Node(template, (low, high, inside), Binding.OPEN, storeys=int(not body.height), binds=binds)
     return body
 
 
-def _choice(notation: "Notation", expr: sp.Piecewise, slash: bool) -> Node:
+def _choice(node: Setter, expr: sp.Piecewise, slash: bool) -> Node:
     children = []
     for at, (value, condition) in enumerate(expr.args):
         # The first case that holds is meant, which must be said where cases may overlap.
         word = "if" if all(_exclusive(condition, other) for _, other in expr.args[:at]) else "else if"
-        when = phrase(rf"\text{{{word} }} @", notation.node(condition, slash=True))
-        children += [notation.node(value, slash), Node(r"\text{otherwise}") if condition == sp.true else when]
+        when = phrase(rf"\text{{{word} }} @", node(condition, True))
+        children += [node(value, slash), Node(r"\text{otherwise}") if condition == sp.true else when]
     return Choice(children=children, binding=Binding.SUM, storeys=1)
 
 
@@ -133,10 +140,10 @@ def _exclusive(first: sp.Basic, second: sp.Basic) -> bool:
     )
 
 
-def _as_sympy_has_it(notation: "Notation", expr: sp.Basic) -> Node:
+def _as_sympy_has_it(alphabet: Alphabet, expr: sp.Basic) -> Node:
     class Printer(LatexPrinter):
         def _print_Symbol(self, symbol: sp.Symbol, style: Any = None) -> str:
-            return notation.spelling(symbol)
+            return alphabet.spelling(symbol)
 
         _print_Dummy = _print_Symbol
 
@@ -144,4 +151,4 @@ def _as_sympy_has_it(notation: "Notation", expr: sp.Basic) -> Node:
     simple = expr.is_Atom and not latex.startswith("-")
     binding = Binding.ATOM if simple else Binding.PRODUCT if isinstance(expr, sp.Function) else Binding.SUM
     storeys = int(r"\frac" in latex or r"\begin" in latex)
-    return Node(latex, (), binding, storeys, notation.variables(expr.free_symbols))
+    return Node(latex, (), binding, storeys, alphabet.variables(expr.free_symbols))

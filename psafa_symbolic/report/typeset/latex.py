@@ -1,4 +1,4 @@
-"""Blocks as LaTeX. A fragment needs only amsmath, amssymb, booktabs and graphicx."""
+"""Blocks as LaTeX. A fragment needs only amsmath, amssymb, booktabs, graphicx and longtable."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +9,7 @@ from .equations import equation_pieces, where
 from .nodes import Node
 from .section import Display, Piece, Prose, Section
 from .survey import printing, sections
-from .tables import tabulars
+from .tables import tables
 from .widths import LINE, math_width, text_width
 
 _HEADINGS = ("section", "subsection", "subsubsection", "paragraph")
@@ -41,7 +41,7 @@ def latex_document(body: str, *, columns: int = 1, title: str | None = None) -> 
         r"\usepackage[T1]{fontenc}",
         r"\usepackage{lmodern}",
         rf"\usepackage[hmargin={'0.85in' if columns == 2 else '1.4in'},vmargin=1in]{{geometry}}",
-        r"\usepackage{amsmath,amssymb,booktabs,graphicx}",
+        r"\usepackage{amsmath,amssymb,booktabs,graphicx,longtable}",
         *([r"\usepackage{tikz}"] if r"\begin{tikzpicture}" in body else []),
         r"\raggedbottom",
         *([rf"\title{{{escape(title)}}}", r"\author{}", r"\date{}"] if title else []),
@@ -74,12 +74,9 @@ def _block(section: Section, block: Block) -> str:
         case Equation() | Cases():
             return _pieces(section, equation_pieces(section, block))
         case Table():
-            bodies = tabulars(section, block)
-            caption = [_caption(section, block.caption)] if block.caption else []
-            if bodies and caption:
-                bodies[0] = "\n".join([*caption, r"\nopagebreak\smallskip", bodies[0]])
-            tables = [f"\\begin{{center}}\n{body}\n\\end{{center}}" for body in bodies]
-            return "\n".join([*tables, _pieces(section, where(section, "Here"))]).strip()
+            caption = _running(section.parts(block.caption.parts), section.width) if block.caption else ""
+            bodies = tables(section, block, caption)
+            return "\n".join([*bodies, _pieces(section, where(section, "Here"))]).strip()
         case Figure():
             # Not a float: the appendices are read in order.
             picture = rf"\includegraphics[{_PICTURE_SIZE}]{{{block.stem}.pdf}}"

@@ -1,27 +1,16 @@
 """The LaTeX printer: SymPy expressions in the notation of the paper."""
 
-from collections import Counter
-from collections.abc import Iterable
-
 import sympy as sp
 
 from ...algebra.long_numbers import LongInteger
 from ...algebra.special.formula import plain
 from ...algebra.special.functions import GammaU, Held, RisingRatio
 from ...limits import require
-from .characters import spell, verbatim_name
+from .alphabet import Alphabet
 from .forms import rising, special_form
 from .nodes import Binding, Digits, Node, add, divide, form, guard, multiply, script
 from .ordering import ordered_terms, signed_powers
-from .recurrences import Recurrences
 from .survey import REMEDY, TYPESET_CHARACTERS, Survey, printing
-
-_CONSTANTS = {
-    sp.EulerGamma: (r"\gamma", r"\gamma_{\mathrm{E}}"),
-    sp.E: ("e", r"\mathrm{e}"),
-    sp.I: ("i", r"\mathrm{i}"),
-    sp.pi: (r"\pi", r"\boldsymbol{\pi}"),
-}
 
 
 def inline(expr: sp.Basic) -> str:
@@ -37,22 +26,8 @@ class Notation:
     """Turns expressions into nodes. `web` is for MathJax, and `slash` writes a/b in place of a fraction."""
 
     def __init__(self, survey: Survey, web: bool = False) -> None:
-        self.web = web
-        self.bound = set(survey.bound)
-        self.recurrences = Recurrences(survey.names)
-        self._spellings = _distinct_spellings(survey.symbols, web)
-        # A constant gives way when a symbol has its letter.
-        taken = set(self._spellings.values())
-        self.constants = {
-            x: usual if usual not in taken else other for x, (usual, other) in _CONSTANTS.items()
-        }
+        self.alphabet = Alphabet(survey, web)
         self._done: dict[tuple[int, bool], tuple[sp.Basic, Node]] = {}
-
-    def spelling(self, symbol: sp.Symbol) -> str:
-        return self._spellings.get(symbol) or spell(symbol.name, self.web)
-
-    def variables(self, symbols: Iterable[sp.Basic]) -> frozenset[str]:
-        return frozenset(self.spelling(x) for x in symbols if x in self.bound and x.is_Symbol)
 
     def node(self, expr: sp.Basic, slash: bool = False) -> Node:
         key = id(expr), slash
@@ -63,11 +38,11 @@ class Notation:
 
     def _build(self, expr: sp.Basic, slash: bool) -> Node:
         if isinstance(expr, sp.Symbol):
-            latex = self.spelling(expr)
+            latex = self.alphabet.spelling(expr)
             binding = Binding.POWER if latex.endswith("'") else Binding.ATOM
-            return Node(latex, binding=binding, variables=self.variables([expr]))
-        if expr.is_Atom and expr in self.constants:
-            return Node(self.constants[expr])
+            return Node(latex, binding=binding, variables=self.alphabet.variables([expr]))
+        if expr.is_Atom and expr in self.alphabet.constants:
+            return Node(self.alphabet.constants[expr])
         if isinstance(expr, sp.Add):
             return add([("+", self.node(term, slash)) for term in ordered_terms(expr)])
         if isinstance(expr, sp.Integer) and expr.p >= 0:
@@ -80,7 +55,7 @@ class Notation:
             return self._product(expr, slash)
         if isinstance(expr, Held):
             return self.node(expr.inner, slash)
-        return special_form(self, expr, slash)
+        return special_form(self.alphabet, self.node, expr, slash)
 
     def _product(self, expr: sp.Expr, slash: bool) -> Node:
         negative, powers = signed_powers(expr)
@@ -93,8 +68,8 @@ class Notation:
             here, there = (bottom, top) if below else (top, bottom)
             if isinstance(base, RisingRatio) and exponent == 1:
                 x, y, n = base.args
-                here.append(rising(self, x, n))
-                there.append(rising(self, y, n))
+                here.append(rising(self.node, x, n))
+                there.append(rising(self.node, y, n))
                 continue
             factor = self._power(base, exponent, slash)
             # A tall factor reads better beside a fraction than on top of it.
@@ -112,18 +87,3 @@ class Notation:
             return form(r"\sqrt{@}", self.node(base, slash), binding=Binding.POWER)
         raised = script("^", self.node(exponent, slash=True))
         return form("@@", guard(self.node(base, slash), Binding.ATOM), raised, binding=Binding.POWER)
-
-
-def _distinct_spellings(symbols: set[sp.Symbol], web: bool) -> dict[sp.Symbol, str]:
-    """Keeps apart what would look alike: c1 and c_1, or a dummy and the symbol that it is named after."""
-    alike = Counter(spell(name, web) for name in {x.name for x in symbols})
-    seen = Counter({x.name: 1 for x in symbols if not x.is_Dummy})
-    spellings = {}
-    for symbol in sorted(symbols, key=lambda x: getattr(x, "dummy_index", 0)):
-        name = symbol.name
-        usual = alike[spell(name, web)] == 1 or (name.isascii() and "_" in name)
-        spellings[symbol] = spell(name, web) if usual else verbatim_name(name, web)
-        if symbol.is_Dummy:
-            spellings[symbol] += "'" * seen[name]
-            seen[name] += 1
-    return spellings

@@ -12,6 +12,7 @@ from .forms import call
 from .names import Names
 from .nodes import Node, add
 from .notation import Notation
+from .recurrences import Recurrences
 from .survey import TYPESET_CHARACTERS, Survey
 
 
@@ -46,6 +47,7 @@ class Section:
         self.width = width
         self.web = web
         self.notation = Notation(survey, web)
+        self.recurrences = Recurrences(self.notation)
         self.abbreviations = Abbreviations(blocks, survey)
         self.names = Names(survey)
 

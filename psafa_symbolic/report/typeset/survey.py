@@ -1,7 +1,7 @@
 """What a run of blocks contains. Formulas share their parts, so every walk here visits each part once."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
@@ -11,6 +11,7 @@ import sympy as sp
 from ...algebra.long_numbers import unlimited_digits
 from ...algebra.special.formula import plain
 from ...algebra.walk import distinct_parts
+from ...asymptotics.constants import Constant
 from ...limits import require
 from .blocks import Block, Blocks, Heading, Math
 
@@ -35,19 +36,20 @@ def printing() -> Iterator[None]:
 def sections(blocks: Blocks) -> list[list[Block]]:
     """The blocks with their formulas as plain expressions, cut before each level-1 heading."""
     runs: list[list[Block]] = [[]]
-    for block in map(_in_plain, blocks):
+    for block in with_formulas(plain, list(blocks)):
         if isinstance(block, Heading) and block.level == 1:
             runs.append([])
         runs[-1].append(block)
     return [run for run in runs if run]
 
 
-def _in_plain(item: Any) -> Any:
+def with_formulas(change: Callable[[Any], Any], item: Any) -> Any:
+    """A block, or a sequence of blocks, with `change` applied to every formula."""
     if isinstance(item, sp.Basic | sp.MatrixBase):
-        return plain(item)
+        return change(item)
     if is_dataclass(item) and not isinstance(item, type):
-        return replace(item, **{each.name: _in_plain(getattr(item, each.name)) for each in fields(item)})
-    return tuple(map(_in_plain, item)) if isinstance(item, tuple | list) else item
+        return replace(item, **{x.name: with_formulas(change, getattr(item, x.name)) for x in fields(item)})
+    return tuple(with_formulas(change, x) for x in item) if isinstance(item, tuple | list) else item
 
 
 def contents(item: object) -> Iterator[sp.Basic | Math]:
@@ -94,6 +96,7 @@ class Survey:
         self.symbols = {x for x in every if isinstance(x, sp.Symbol)}
         self.names = {x.name for x in self.symbols}
         self.names |= {x.func.__name__ for x in every if isinstance(x, sp.core.function.AppliedUndef)}
+        self.names |= {str(x.args[0]) for x in every if isinstance(x, Constant)}
         self.bound = {variable for x in every for variable in _bound_by(x)}
 
 

@@ -1,6 +1,6 @@
 """Tables in booktabs that fit: smaller type, then wrapped cells, then the columns over several tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import ceil
 
 import sympy as sp
@@ -10,7 +10,7 @@ from .characters import escape
 from .lines import Lines
 from .nodes import Digits, Node, Product, Ratio, Sum, full_size
 from .section import Section, cell_parts
-from .widths import text_width
+from .widths import LINE, text_width
 
 # How wide each size of type is, against the normal one.
 _SIZES = {"": 1.0, r"\small": 0.93, r"\footnotesize": 0.86}
@@ -18,15 +18,14 @@ _GAP = 12.0
 _FORMULA_SHARE = 0.42  # of the line, so that any two columns fit side by side
 _LONGEST_IN_A_CELL = 1_000.0
 _NEVER_BROKEN = 70.0
-_LINES_NEVER_SPLIT = 30
-_LINES_TOGETHER = 17  # two such parts fill a page
+_LINES_NEVER_SPLIT = 30  # a longer table is a longtable
 
 Parts = tuple[str | Node, ...]
 Rows = Sequence[Sequence[Parts]]
 
 
-def tabulars(section: Section, table: Table) -> list[str]:
-    """Tables short enough for a page to break between them. Each repeats the header."""
+def tables(section: Section, table: Table, caption: str) -> list[str]:
+    """One table, or one for each group of columns. `caption` is LaTeX, and goes above the first."""
     count = max(map(len, (table.header, *table.rows)))
     if count == 0:
         return []
@@ -37,7 +36,7 @@ def tabulars(section: Section, table: Table) -> list[str]:
     natural = [max(_width(row[at]) for row in rows) for at in range(count)]
     for size, scale in _SIZES.items():
         if scale * sum(natural) + _GAP * (count - 1) <= section.width:
-            return list(_set(rows, natural, natural, size))
+            return [_set(section, rows, natural, natural, size, caption)]
     size = r"\footnotesize"
     half = (section.width - _GAP) / 2 / _SIZES[size]
     least = [min(half, natural[at], max(_least_width(row[at]) for row in rows)) for at in range(count)]
@@ -46,7 +45,8 @@ def tabulars(section: Section, table: Table) -> list[str]:
         room = (section.width - _GAP * (len(group) - 1)) / _SIZES[size]
         wanted = [natural[at] for at in group]
         widths = _shared(room, [least[at] for at in group], wanted)
-        out += _set([[row[at] for at in group] for row in rows], widths, wanted, size)
+        part = [[row[at] for at in group] for row in rows]
+        out.append(_set(section, part, widths, wanted, size, "" if out else caption))
     return out
 
 
@@ -119,31 +119,35 @@ def _cell(parts: Parts, room: float | None) -> tuple[str, int]:
     return latex.replace("$$", "${}$"), tall * (1 if room is None else ceil(1.2 * _width(parts) / room))
 
 
-def _set(rows: Rows, widths: list[float], natural: list[float], size: str) -> Iterator[str]:
+def _set(
+    section: Section, rows: Rows, widths: list[float], natural: list[float], size: str, caption: str
+) -> str:
     rooms = [None if width >= wanted - 1e-6 else width for width, wanted in zip(widths, natural, strict=True)]
-    layout = "".join("l" if room is None else f"p{{{room * _SIZES[size]:.1f}pt}}" for room in rooms)
-
-    def written(row: Sequence[Parts]) -> tuple[str, int]:
-        cells = [_cell(parts, room) for parts, room in zip(row, rooms, strict=True)]
-        texts = [
-            x if room is None else rf"\raggedright {x}" for (x, _), room in zip(cells, rooms, strict=True)
-        ]
-        height = max(1, *(lines for _, lines in cells))
-        end = r" \\" if rooms[-1] is None else r" \tabularnewline"
-        return " & ".join(texts) + end + (r" \addlinespace" if height > 1 else ""), height
-
-    header = [written(rows[0])[0].removesuffix(r" \addlinespace"), r"\midrule"] if any(rows[0]) else []
-    chunks: list[list[str]] = [[]]
-    filled = 0
-    body = [written(row) for row in rows[1:]]
-    long = sum(height for _, height in body) > _LINES_NEVER_SPLIT
-    for text, height in body:
-        if long and filled and filled + height > _LINES_TOGETHER:
-            chunks.append([])
-            filled = 0
-        chunks[-1].append(text)
-        filled += height
-    for chunk in chunks:
+    cells = [[_cell(parts, room) for parts, room in zip(row, rooms, strict=True)] for row in rows]
+    heights = [max(1, *(lines for _, lines in row)) for row in cells]
+    long = sum(heights[1:]) > _LINES_NEVER_SPLIT
+    # Given its widths, a longtable lines up in one run of LaTeX.
+    fixed = [long or room is not None for room in rooms]
+    layout = "".join(
+        f"p{{{x * _SIZES[size]:.1f}pt}}" if p else "l" for x, p in zip(widths, fixed, strict=True)
+    )
+    end = r" \tabularnewline" if fixed[-1] else r" \\"
+    header, *body = (
+        " & ".join(r"\raggedright " * p + x for (x, _), p in zip(row, fixed, strict=True)) + end
+        for row in cells
+    )
+    spaced = (row + r" \addlinespace" * (height > 1) for row, height in zip(body, heights[1:], strict=True))
+    head = [r"\toprule", *([header, r"\midrule"] if any(rows[0]) else [])]
+    rest = ["\n".join(spaced).removesuffix(r" \addlinespace")] if body else []
+    if not long:
+        above = [rf"{{\small {caption}\par}}", r"\nopagebreak\smallskip"] if caption else []
         opening = rf"{size}\begin{{tabular}}{{@{{}}{layout}@{{}}}}"
-        lines = "\n".join([*header, *chunk]).removesuffix(r" \addlinespace")
-        yield "\n".join([opening, r"\toprule", lines, r"\bottomrule", r"\end{tabular}"])
+        closing = [r"\bottomrule", r"\end{tabular}", r"\end{center}"]
+        return "\n".join([r"\begin{center}", *above, opening, *head, *rest, *closing])
+    above = [rf"\caption*{{\small {caption}}} \\", *head, r"\endfirsthead"] if caption else []
+    opening = rf"{{{size}\begin{{longtable}}{{@{{}}{layout}@{{}}}}"
+    # A longtable takes a table number, even with no numbered caption.
+    closing = [r"\end{longtable}\addtocounter{table}{-1}}"]
+    lines = [opening, *above, *head, r"\endhead", r"\bottomrule", r"\endfoot", *rest, *closing]
+    # It refuses to run in two columns, so there it gets pages of its own.
+    return "\n".join([r"\onecolumn", *lines, r"\twocolumn"] if section.width == LINE[2] else lines)

@@ -29,7 +29,7 @@ _GLYPHS = {
     **dict.fromkeys([r"\left", r"\right"], 6.0),
     **dict.fromkeys([r"\sum", r"\prod", r"\int", r"\exp", r"\lim", r"\max", r"\min", r"\log"], 21.0),
     **dict.fromkeys([" ", r"\mathrm", r"\mathit", r"\displaystyle", r"\allowbreak", r"\!"], 0.0),
-    **{r"\,": 1.7, r"\ ": 3.4, r"\quad": 10.0, r"\qquad": 20.0, r"\ln": 11.7, r"\sqrt": 10.5},
+    **{r"\,": 1.7, r"\ ": 3.4, r"\quad": 10.0, r"\qquad": 20.0, r"\ln": 11.7, r"\sqrt": 10.5, r"\bmod": 30.0},
 }
 _OPERATORS = {"+", "-", "=", "<", ">", r"\times", r"\cdot", r"\leq", r"\geq", r"\neq", r"\sim", r"\to"}
 _UNKNOWN = 14.0
