@@ -10,12 +10,15 @@ import matplotlib
 import mpmath
 import numpy as np
 import pytest
+import sympy as sp
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import psafa_symbolic as ps
 from psafa_symbolic import plot
+from psafa_symbolic.algebra.algebraic import Root
 
+CU, CV = sp.symbols("c_u c_v")
 C = (0.2, 0.6)
 THREE = [ps.ambivalent(), ps.optimistic(), ps.pessimistic()]
 CLASSICAL = [ps.tsetlin, ps.tsetlin_g, ps.krinsky, ps.krylov, ps.star, ps.cover_hellman, ps.pure_chance]
@@ -208,33 +211,59 @@ def test_an_exact_expansion_is_marked(ax):
 
 
 @pytest.mark.parametrize(
-    ("automaton", "edge", "beta"),
-    [(ps.ambivalent(), 1 / 2, "c/(1 - c)"), (ps.pessimistic(), 1 / 3, "c/(1 - 2 c)")],
+    ("automaton", "edge", "letter", "meaning"),
+    [(ps.ambivalent(), 1 / 2, "b", "c/(1 - c)"), (ps.pessimistic(), 1 / 3, "g", "c/(1 - 2 c)")],
     ids=["ambivalent", "pessimistic"],
 )
-def test_the_regime_map_puts_each_order_in_its_region(automaton, edge, beta, ax):
+def test_the_regime_map_puts_each_order_in_its_region(automaton, edge, letter, meaning, ax):
     plot.regime_map(automaton, ax=ax)
     sides = {text.get_text(): tuple(x > edge for x in text.get_position()) for text in ax.texts}
     assert sides == {
-        r"$D^{\beta_{v}- \beta_{u}}$": (False, False),
-        r"$D^{1- \beta_{u}}$": (False, True),
+        f"$D^{{{letter}_v - {letter}_u}}$": (False, False),
+        f"$D^{{1 - {letter}_u}}$": (False, True),
         "finite limit": (True, True),
     }
-    assert legend_texts(ax) == [r"$D^{1- \beta_{u}}/\ln D$", r"$\ln D$", rf"$\beta = {beta}$"]
+    definitions = [f"${letter}_{i} = {meaning.replace('c', f'c_{i}')}$" for i in "uv"]
+    assert legend_texts(ax) == [rf"$D^{{1 - {letter}_u}}/(\ln D)$", r"$\ln D$", *definitions]
     assert list(curve(ax, r"$\ln D$")) == [edge]
 
 
 @pytest.mark.parametrize(
     ("automaton", "labels"),
     [
-        (ps.optimistic(), ["$D^{c_{v}- c_{u}}$"]),
-        (ps.krinsky(), ["$(c_{v}/c_{u})^D$"]),
-        (ps.tsetlin(), [r"$(\kappa_{u}/\kappa_{v})^D$", r"$\kappa_{u}^D$", "finite limit"]),
+        (ps.optimistic(), ["$D^{c_v - c_u}$"]),
+        (ps.krinsky(), ["$(c_v/c_u)^D$"]),
+        (ps.tsetlin(), ["$(b_v/b_u)^D$", "$(1/b_u)^D$", "finite limit"]),
     ],
     ids=["optimistic", "krinsky", "tsetlin"],
 )
 def test_the_regime_map_labels_other_orders(automaton, labels, ax):
     assert [text.get_text() for text in plot.regime_map(automaton, ax=ax).texts] == labels
+
+
+def test_the_regime_map_draws_orders_with_named_constants(ax):
+    plot.regime_map(ps.by_depth("up", {"down": "1/d", "stay": "1-1/d"}), ax=ax)
+    assert [text.get_text() for text in ax.texts] == ["$(b_v/b_u)^D$"]
+
+
+def drawn_from(rows, monkeypatch, ax):
+    expansions = (ps.Expansion("omega", (term,), sp.S.Zero, when) for term, when in rows)
+    monkeypatch.setattr(ps.Automaton, "regimes", lambda _: ps.Regimes("omega", (CU, CV), tuple(expansions)))
+    return plot.regime_map(ps.tsetlin(), ax=ax)
+
+
+def test_the_regime_map_names_roots_and_claims_no_limit_for_a_periodic_term(monkeypatch, ax):
+    root = Root(-CU, 1, 0, 1)
+    half = sp.S.Half
+    drawn_from([(root**-ps.D, half > CU), (1 + sp.Mod(ps.D, 2), half <= CU)], monkeypatch, ax)
+    assert [text.get_text() for text in ax.texts] == [r"$\rho_1^{-D}$", "bounded"]
+    assert legend_texts(ax) == [r"$\rho_1$: root in (0, 1) of $z^3 - c_u + z$"]
+    assert saved(ax, "pdf").startswith(b"%PDF")
+
+
+def test_the_regime_map_refuses_a_curved_boundary(monkeypatch, ax):
+    with pytest.raises(ps.Undecided, match="regimes"):
+        drawn_from([(ps.D, CU < CV**2), (sp.S.One, CU >= CV**2)], monkeypatch, ax)
 
 
 def test_the_spectrum_of_thresholds(ax):

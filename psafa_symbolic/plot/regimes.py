@@ -12,10 +12,10 @@ import sympy as sp
 from ..asymptotics.regimes import Regimes
 from ..automata.arguments import read_automaton
 from ..automata.automaton import Automaton
-from ..errors import InvalidInput
+from ..errors import InvalidInput, Undecided
 from ..symbols import D
 from . import style
-from .growth import Shorthand, order_of
+from .growth import labels_of, order_of
 from .labels import number, plain
 
 if TYPE_CHECKING:
@@ -37,23 +37,24 @@ def regime_map(automaton: Automaton, *, ax: Axes | None = None) -> Axes:
             f"a figure needs numbers, but the rules hold {min(map(str, unknown))}; give it one"
         )
     relations = [relation for row in regimes for relation in row.condition.atoms(sp.Rel)]
-    edges = sorted({side for relation in relations for side in relation.args if side.is_number})
+    numbers = {side for x in filter(_is_straight, relations) for side in x.args if side.is_number}
+    edges = sorted(numbers | {sp.S.Zero, sp.S.One})
     areas, borders = _shapes_by_order(regimes, edges)
+    labels, definitions = labels_of([*areas, *borders], regimes.penalties)
 
-    ax, shorthand = style.axes_or_new(ax), Shorthand()
+    ax = style.axes_or_new(ax)
     for index, (order, cells) in enumerate(areas.items()):
         for cell in cells:
             colour = style.line_style(index)["color"]
             ax.fill(*np.array(cell, float).T, facecolor=colour, alpha=0.3, edgecolor="white", linewidth=0.6)
-        label = "finite limit" if order == 1 else shorthand.mathtext(order)
-        ax.text(*_label_point(cells), label, ha="center", va="center", fontsize="small")
+        ax.text(*_label_point(cells), labels[order], ha="center", va="center", fontsize="small")
     handles = []
     for index, (order, segments) in enumerate(borders.items()):
         look = style.line_style(index, color="black", marker="none")
         lines = [ax.plot(*np.array(segment, float).T, **look)[0] for segment in segments]
-        lines[0].set_label(shorthand.mathtext(order))
+        lines[0].set_label(labels[order])
         handles.append(lines[0])
-    handles += [style.legend_key(text, linestyle="none") for text in shorthand.definitions()]
+    handles += [style.legend_key(text, linestyle="none") for text in definitions]
     if handles:
         style.legend(ax, handles, loc="lower right", fontsize="small", handlelength=1.8, borderaxespad=0.2)
     for axis in (ax.xaxis, ax.yaxis):
@@ -81,8 +82,26 @@ def _shapes_by_order(
     return areas, borders
 
 
+def _is_straight(relation: sp.Rel) -> bool:
+    """Whether its boundary is a line that the map has: the diagonal, or one of constant c_u or c_v."""
+    return all(side.is_Symbol or side.is_number for side in relation.args)
+
+
 def _order_at(regimes: Regimes, point: Point) -> sp.Expr:
-    return order_of(regimes.at(*point).terms[0])
+    """The one order in the cell or on the side that holds `point`. Other boundaries may cross it unseen."""
+    values = dict(zip(regimes.penalties, point, strict=True))
+
+    def may_hold(condition: sp.Basic) -> bool:
+        decided = {x: x.xreplace(values) if _is_straight(x) else sp.true for x in condition.atoms(sp.Rel)}
+        return bool(condition.xreplace(decided))
+
+    orders = {order_of(row.terms[0]) for row in regimes if may_hold(row.condition)}
+    if len(orders) != 1:
+        raise Undecided(
+            "undecided: the map draws only boundaries at which one penalty is constant, and the order of "
+            "growth changes elsewhere; regimes() lists every case"
+        )
+    return orders.pop()
 
 
 def _centre(shape: Shape) -> Point:
