@@ -77,7 +77,7 @@ def test_a_depth_past_the_limit_is_not_called_unreachable():
 
 def test_the_most_is_the_top_of_a_late_peak():
     automaton, c = ps.ambivalent(theta_last=1e-6), (0.55, 0.6)
-    with pytest.raises(ps.Unreachable, match="no depth up to") as raised:
+    with pytest.raises(ps.Unreachable, match="no depth gives") as raised:
         automaton.min_depth(c, 0.99)
     before, at, after = (automaton.action_probabilities(c, n, 20)[0] for n in (2662, 2663, 2664))
     assert before < at > after
@@ -88,11 +88,14 @@ def test_the_most_is_the_top_of_a_late_peak():
     assert short < 0.8693 <= enough
 
 
-def test_a_peak_past_the_search_is_not_called_unreachable():
+def test_a_peak_far_past_the_scan_is_found():
     automaton, c = ps.ambivalent(theta_last=1e-30), (0.55, 0.6)
-    assert automaton.action_probabilities(c, 10**15, 10)[0] > 0.999
-    with pytest.raises(ps.Undecided, match="no depth up to 1,000,000"):
-        automaton.min_depth(c, 0.999)
+    least = automaton.min_depth(c, 0.999)
+    short, enough = (automaton.action_probabilities(c, n, 30)[0] for n in (least - 1, least))
+    assert short < R(999, 1000) <= enough
+    with pytest.raises(ps.Unreachable, match="may still rise") as raised:
+        automaton.min_depth(c, 1 - R(1, 10**12))
+    assert raised.value.best_share is None
 
 
 @pytest.mark.parametrize(

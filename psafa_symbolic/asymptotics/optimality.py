@@ -1,33 +1,28 @@
 """The limit of an automaton's behaviour as D → ∞."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import sympy as sp
 
 from ..algebra.balls import digits_of, sign_of
-from ..errors import CheckFailed, Undecided
+from ..errors import Undecided
 from ..model.design import Design
 from ..model.domain import Domain
 from ..model.environment import Environment, Penalties, best_actions
 from ..model.reading.values import read_digits
-from ..model.rules import Rules
 from ..model.tables import Fixed
 from ..progress import tracked
-from ..recurrence.order import LOGARITHM, UNIT, Order, largest
-from ..recurrence.settling import NotRational
+from ..recurrence.order import UNIT, largest
 from ..recurrence.shares import trapping_action
 from ..result import Result
 from ..solve.digits import require_numbers
 from ..solve.exact import exact_values
 from ..solve.quantities import PROBABILITIES
-from ..symbols import D
-from .constants import Constant, Meaning
-from .expand import expand, first_sojourn
-from .region import LOG
-from .sojourns import order_of_sojourn, require_recurrence
+from .constants import Constant
+from .growth import Growth, growth_of
+from .limit import limits_from
+from .sojourns import require_recurrence
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,33 +69,6 @@ class Optimality(Result):
         raise Undecided("undecided: the limit of M cannot be told from that of pure chance")
 
 
-class Growth(NamedTuple):
-    """T is coefficient · order, and then something of the order `correction`."""
-
-    order: Order
-    coefficient: sp.Expr | None  # None where it is not derived
-    correction: Sequence[Order] | None  # empty if nothing follows
-
-
-def growth_of(rules: Rules, penalty: sp.Expr, domain: Domain) -> Growth | None:
-    """None if T is infinite."""
-    order = order_of_sojourn(rules, penalty, domain)
-    if order is None:
-        return None
-    try:
-        found = expand(rules, [penalty], first_sojourn, 1, domain)
-    except NotRational:
-        size = order.expr(domain)
-        meaning = Meaning(1, require_recurrence(rules)[1], penalty, size, None)
-        return Growth(order, None if size.has(sp.Sum) else Constant.of(meaning), None)
-    except Undecided:
-        return Growth(order, None, None)
-    (term,) = found.kept
-    if (term.order / order).trend(domain) != 0:
-        raise CheckFailed("two derivations of an order of growth disagree; please report this automaton")
-    return Growth(order, term.coefficient / LOG ** sp.Rational(str(order[LOGARITHM])), found.remainder)
-
-
 def optimality(design: Design, penalties: Penalties) -> Optimality:
     require_numbers(design, Environment((penalties,)))
     best, domain = best_actions(penalties), Domain()
@@ -129,15 +97,7 @@ def _from_growths(penalties: Penalties, growths: dict[sp.Expr, Growth], domain: 
         return "bounded" if growth.order == UNIT else f"of order {growth.order.expr(domain)}"
 
     least, leaders = min(penalties), leaders_among(sorted(growths))
-    weights = {c: growths[c].coefficient if len(leaders) > 1 else sp.S.One for c in leaders}
-    if None in weights.values():
-        raise Undecided("undecided: two sojourns grow alike, and their constants are not derived")
-    total = sp.Add(*(weights.get(c, 0) for c in penalties))
-    shares = tuple(weights.get(c, sp.S.Zero) / total for c in penalties)
-    if any(share.has(D) for share in shares):
-        raise Undecided(
-            "undecided: the shares depend on D modulo the length of a step, so they may have no limit"
-        )
+    shares = tuple(limits_from(PROBABILITIES, penalties, growths, domain))
     if len(growths) == 1:
         return Optimality(penalties, True, shares, sp.S.One, sp.S.Zero, "Every action has the same penalty.")
     rival = leaders_among([c for c in sorted(growths) if c != least])[0]

@@ -4,13 +4,15 @@ from typing import Any
 
 import sympy as sp
 
+from ..algebra.balls import digits_of
 from ..algebra.long_numbers import row_of
 from ..algebra.special.formula import formula
+from ..asymptotics.limit import limits_of
 from ..checks.cross_check import CrossCheck, cross_check
 from ..closed_form.states import closed_minor, closed_visits
 from ..errors import InvalidInput
 from ..model.environment import Environment, read_environment, read_penalty
-from ..model.reading.values import read_depth, read_digits, read_value
+from ..model.reading.values import is_infinite, read_depth, read_digits, read_value
 from ..model.tables import Fixed
 from ..solve import digits as rounded
 from ..solve import exact, in_depth
@@ -22,9 +24,9 @@ _ONE_BRANCH = "the penalty of one branch"
 
 
 class Equilibrium(ChainView):
-    """In every method, `c` is one penalty an action, or an environment. `depth` is a whole number, or a
-    symbol for a closed form. Results are exact unless `digits` is given; then each is a Float whose digits
-    are all right.
+    """In every method, `c` is one penalty an action, or an environment. `depth` is a whole number, a symbol
+    for a closed form, or `sympy.oo` for the limit of p, Ω, M, T or ξ. Results are exact unless `digits` is
+    given; then each is a Float whose digits are all right.
     """
 
     def _request(self, c: Any, depth: Any, digits: Any) -> tuple[Environment, Any, int | None]:
@@ -37,12 +39,24 @@ class Equilibrium(ChainView):
         return environment, size, places
 
     def _values(self, quantity: Quantity, c: Any, depth: Any, digits: Any) -> list[sp.Expr]:
+        if is_infinite(depth):
+            return self._limits(quantity, read_environment(c), digits)
         environment, size, places = self._request(c, depth, digits)
         if places is not None:
             return rounded.rounded_values(quantity, self.design, environment, size, places)
         if not isinstance(size, int):
             return in_depth.formulas(quantity, self.design, environment, size)
         return list(map(formula, exact.exact_values(quantity, self.design, environment, size)))
+
+    def _limits(self, quantity: Quantity, environment: Environment, digits: Any) -> list[sp.Expr]:
+        self.design.validate(None)
+        if digits is None:
+            return limits_of(quantity, self.design, environment)
+        places = read_digits(digits)
+        rounded.require_numbers(self.design, environment)
+        return [
+            x if x is sp.oo else digits_of(x, places) for x in limits_of(quantity, self.design, environment)
+        ]
 
     def stationary(self, c: Any, depth: Any = None, digits: int | None = None) -> sp.ImmutableMatrix:
         """π as a row, in the order of `states`. For a symbolic depth, π_{i,d} in d, one entry an action."""
@@ -65,6 +79,8 @@ class Equilibrium(ChainView):
         >>> import psafa_symbolic as ps
         >>> ps.pessimistic().omega((0.2, 0.6), 3)
         3082/609
+        >>> ps.pessimistic().omega((0.4, 0.6), "oo")
+        4
         """
         return self._values(OMEGA, c, depth, digits)[0]
 

@@ -10,11 +10,13 @@ from ..asymptotics.quantities import expansion_of, regimes_of
 from ..asymptotics.regimes import Regimes
 from ..asymptotics.sojourns import require_recurrence
 from ..asymptotics.threshold import threshold
-from ..errors import InvalidInput, Undecided
+from ..errors import Undecided
 from ..model.environment import read_environment, read_penalties
 from ..model.reading.values import read_probability, read_whole_depth
 from ..tuning.best_depth import BestDepth, best_depth
-from ..tuning.least_depth import Search
+from ..tuning.depth_law import depth_law
+from ..tuning.least_depth import least_depth
+from ..tuning.share import Share
 from .chain_view import ChainView
 
 
@@ -56,12 +58,15 @@ class LimitsInDepth(ChainView):
             raise Undecided("undecided: its threshold is 0, so no share of ignored penalties is enough")
         return 1 - edge
 
-    def min_depth(self, c: Any, accuracy: Any = 0.95) -> int:
-        """The least depth at which the best actions together get that share. May raise `Unreachable`."""
-        share = read_probability(accuracy, "the accuracy")
-        if not share.is_number:
-            raise InvalidInput(f"the accuracy must be a number, not {accuracy}")
-        return Search(self.design, read_penalties(c), share).least_depth()
+    def min_depth(self, c: Any, accuracy: Any = 0.95) -> int | sp.Expr:
+        """The least depth at which the best actions together get that share. May raise `Unreachable`.
+
+        An accuracy such as "1 - epsilon" gives a formula whose ratio to the least depth tends to 1 as ε → 0.
+        """
+        wanted, penalties = read_probability(accuracy, "the accuracy"), read_penalties(c)
+        if wanted.free_symbols:
+            return depth_law(self.design, penalties, wanted)
+        return least_depth(Share(self.design, penalties), wanted)
 
     def best_depth(self, c: Any, max_depth: Any = 10_000) -> BestDepth:
         """The depth with the least M, in floats. It is most useful in a switching environment."""

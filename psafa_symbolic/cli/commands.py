@@ -9,11 +9,12 @@ import sympy as sp
 import typer
 
 from ..algebra.long_numbers import unlimited_digits
+from ..algebra.special.formula import plain
 from ..asymptotics.expansion import Expansion
 from ..automata.comparison import compare as compare_automata
 from ..errors import InvalidInput, PsafaError, Unreachable
 from ..model.environment import read_penalties
-from ..model.reading.values import read_depth
+from ..model.reading.values import is_infinite, read_depth
 from ..report.presenter import formula_blocks, present
 from ..report.typeset.blocks import Equation, Math, say
 from . import options as o
@@ -65,7 +66,9 @@ def reproduce(
 def solve(
     name: o.Name,
     penalties: o.Penalties,
-    depth: Annotated[str | None, typer.Option(help="A whole number, or a symbol such as D.")] = None,
+    depth: Annotated[
+        str | None, typer.Option(help="A whole number, a symbol such as D, or oo for the limit.")
+    ] = None,
     digits: Annotated[str | None, typer.Option(help="Right digits to give. [default: 15]")] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Give fractions; symbols imply it.")] = False,
     switch: o.Switch = None,
@@ -81,8 +84,8 @@ def solve(
     environment = o.environment_from(penalties, switch)
     if exact and digits is not None:
         raise InvalidInput("give --digits or --exact, not both")
-    size: Any = 1 if depth is None else read_depth(depth)
-    symbolic = environment.free_symbols or automaton.design.parameters or not isinstance(size, int)
+    size: Any = 1 if depth is None else sp.oo if is_infinite(depth) else read_depth(depth)
+    symbolic = environment.free_symbols or automaton.design.parameters or sp.S(size).free_symbols
     places: Any = digits if digits is not None or exact or symbolic else _DEFAULT_DIGITS
     shares = automaton.action_probabilities(environment, depth, places)
     has_odds = len(shares) > 1 and not (shares[0].is_zero and shares[1].is_zero)
@@ -139,7 +142,9 @@ def expand(
 def depth(
     name: o.Name,
     penalties: o.Penalties,
-    accuracy: Annotated[str, typer.Option(help="The share that the best action must get.")] = "0.95",
+    accuracy: Annotated[
+        str, typer.Option(help="The share that the best action must get, or 1-epsilon for a law.")
+    ] = "0.95",
     theta: o.Theta = None,
     theta_last: o.ThetaLast = None,
     up: o.Up = None,
@@ -156,7 +161,8 @@ def depth(
             record = {"depth": None, "best_share": shortfall.best_share, "best_share_depth": shortfall.depth}
             emit(form, [], lambda: record)
         raise
-    emit(form, [Equation(Math("D", "D"), sp.Integer(least))], lambda: {"depth": least})
+    relation = "=" if isinstance(least, int) else "~"
+    emit(form, [Equation(Math("D", "D"), plain(sp.S(least)), relation)], lambda: {"depth": least})
 
 
 @app.command(context_settings=_TAKES_NUMBERS)

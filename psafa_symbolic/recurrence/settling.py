@@ -46,16 +46,25 @@ def settled(formula: sp.Expr) -> tuple[sp.Expr, frozenset[int]]:
     if any(gap.free_symbols - {d} for gap in gaps):
         raise NotRational(f"undecided: where {choice} turns depends on its symbols; give them numbers")
     turns = {depth for gap in gaps for depth in zeros_and_poles(gap)}
-    far = {d: sp.Integer(max(turns, default=0) + 2)}
-    if isinstance(choice, sp.Piecewise):
-        chosen = next((value for value, condition in choice.args if condition.xreplace(far)), sp.nan)
-    else:
-        side, chosen = 1 if isinstance(choice, sp.Max) else -1, options[0]
-        for option in options[1:]:
-            chosen = option if sign_of((option - chosen).xreplace(far)) == side else chosen
+    chosen = _option_at(choice, max(turns, default=0) + 2)
     for option in options:
         turns |= settled(formula.xreplace({choice: option}))[1]
     return settled(formula.xreplace({choice: chosen}))[0], frozenset(turns)
+
+
+def chosen_at(formula: sp.Expr, depth: int) -> sp.Expr:
+    """The formula with each min, max and case resolved as it is at one depth."""
+    return formula.replace(lambda x: isinstance(x, _CHOICES) and x.has(d), lambda x: _option_at(x, depth))
+
+
+def _option_at(choice: sp.Expr, depth: int) -> sp.Expr:
+    at = {d: sp.Integer(depth)}
+    if isinstance(choice, sp.Piecewise):
+        return next((value for value, condition in choice.args if condition.xreplace(at)), sp.nan)
+    side, chosen = 1 if isinstance(choice, sp.Max) else -1, choice.args[0]
+    for option in choice.args[1:]:
+        chosen = option if sign_of((option - chosen).xreplace(at)) == side else chosen
+    return chosen
 
 
 def pieces(formula: sp.Expr) -> Iterator[sp.Expr]:

@@ -17,6 +17,8 @@ from ...symbols import D, d
 from .expressions import parse
 from .floats import is_negative_residue, meant, summing_to_one
 
+_INFINITY = ("oo", "inf", "infinity", "∞")
+
 
 def read_value(value: Any, what: str) -> sp.Expr:
     """A real number or an expression, exactly. A float is read as the number that its writer meant."""
@@ -76,8 +78,17 @@ def read_count(value: Any, what: str, least: int = 1) -> int:
     return int(count)
 
 
+def is_infinite(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.strip().lower().removeprefix("+") in _INFINITY
+    return value is sp.oo or (
+        isinstance(value, float | np.floating | mpmath.mpf | Decimal) and value == math.inf
+    )
+
+
 def read_depth(value: Any) -> int | sp.Expr:
     """A positive integer, or the user's own expression for a symbolic depth."""
+    _require_finite(value)
     depth = read_value(value, "the depth")
     if depth.free_symbols and not (depth.is_nonpositive or depth.is_integer is False):
         return depth
@@ -85,9 +96,18 @@ def read_depth(value: Any) -> int | sp.Expr:
 
 
 def read_whole_depth(value: Any) -> int:
+    _require_finite(value)
     depth = read_count(value, "the depth")
     limits.require(depth, limits.DEPTH, "depth", "use a symbolic depth D, or an expansion")
     return depth
+
+
+def _require_finite(depth: Any) -> None:
+    if is_infinite(depth):
+        raise InvalidInput(
+            "the depth must be finite here; only omega, sojourn, action_probabilities, expected_penalty "
+            "and flow give a limit at an infinite depth"
+        )
 
 
 def read_digits(value: Any) -> int:

@@ -1,0 +1,133 @@
+"""The limit of a quantity as D → ∞.
+
+A quantity comes from the sojourns with no subtraction, so their leading terms are a number system for it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy as sp
+
+from .. import limits
+from ..algebra.reals import POSITIVE
+from ..algebra.special.formula import formula
+from ..errors import Undecided
+from ..model.design import Design
+from ..model.domain import Domain, Fact, cases
+from ..model.environment import Environment, Penalties
+from ..model.rules import Rules
+from ..model.tables import Fixed
+from ..recurrence.order import UNIT, Order
+from ..solve.exact import exact_values
+from ..solve.quantities import Quantity
+from .growth import Growth, growth_of, residues
+from .piecewise import piecewise
+from .sojourns import require_recurrence
+
+_COMPARED_DIGITS = 15
+
+
+@dataclass(frozen=True)
+class _Leading:
+    """weight · order · (1 + o(1)), with a positive weight."""
+
+    weight: sp.Expr
+    order: Order
+    domain: Domain
+
+    def _like(self, other: Any) -> "_Leading":
+        return other if isinstance(other, _Leading) else _Leading(sp.S(other), UNIT, self.domain)
+
+    def __add__(self, other: Any) -> "_Leading":
+        if other == 0:
+            return self
+        trend = (self.order / other.order).trend(self.domain)
+        return self if trend > 0 else other if trend < 0 else replace(self, weight=self.weight + other.weight)
+
+    def __mul__(self, other: Any) -> Any:
+        if other == 0:
+            return 0
+        other = self._like(other)
+        return _Leading(self.weight * other.weight, self.order * other.order, self.domain)
+
+    def __truediv__(self, other: "_Leading") -> "_Leading":
+        return _Leading(self.weight / other.weight, self.order / other.order, self.domain)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return 0 if other == 0 else self._like(other) / self
+
+    __radd__ = __add__
+
+
+def limits_of(quantity: Quantity, design: Design, environment: Environment) -> list[sp.Expr]:
+    """With symbols, each is a Piecewise whose conditions keep the penalties strictly between 0 and 1."""
+    if isinstance(design, Fixed):
+        return list(map(formula, exact_values(quantity, design, environment, 1)))
+    if not environment.is_stationary:
+        raise Undecided("undecided: limits in D need a stationary environment; give a whole depth")
+    rules, _ = require_recurrence(design)
+    penalties = quantity.penalties_needed(environment.phases[0])
+    symbolic = len({c for c in penalties if c.free_symbols})
+    limits.require(
+        symbolic, limits.SYMBOLIC_PENALTIES_OF_A_LIMIT, "symbolic penalties", "give some as numbers"
+    )
+
+    def within(domain: Domain) -> list[sp.Expr]:
+        own = tuple(c.xreplace(domain.values) for c in penalties)
+        growths = {c: growth_of(rules, c, domain) for c in dict.fromkeys(own)}
+        return limits_from(quantity, own, growths, domain)
+
+    whole = _domain(rules, penalties)
+    parts, rows = zip(*cases(whole, within), strict=True)
+    columns = (list(zip(parts, column, strict=True)) for column in zip(*rows, strict=True))
+    return [formula(piecewise(whole, column)) for column in columns]
+
+
+def limits_from(
+    quantity: Quantity, penalties: Penalties, growths: Mapping[sp.Expr, Growth | None], domain: Domain
+) -> list[sp.Expr]:
+    """Each coefficient stands as a symbol until the end, since most of them cancel or are outgrown."""
+    finite = {c: (sp.Dummy(positive=True), growth) for c, growth in growths.items() if growth}
+    leading = {c: _Leading(name, growth.order, domain) for c, (name, growth) in finite.items()}
+
+    def limit(value: Any) -> sp.Expr:
+        if not isinstance(value, _Leading):
+            return sp.oo if value is None else sp.S(value)
+        if trend := value.order.trend(domain):
+            return sp.oo if trend > 0 else sp.S.Zero
+        needed = {name: growth.coefficient for name, growth in finite.values() if value.weight.has(name)}
+        if None in needed.values():
+            raise Undecided(
+                "undecided: the limit needs the constant of a sojourn, which is not derived; "
+                "compute values at large depths with digits= instead"
+            )
+        return _one_value(value.weight.xreplace(needed), domain)
+
+    return list(map(limit, quantity.from_sojourns([leading.get(c) for c in penalties], penalties)))
+
+
+def _one_value(value: sp.Expr, domain: Domain) -> sp.Expr:
+    """In lowest terms, if it is the same at every D modulo the stride."""
+    first, *others = every = list(map(domain, residues(value)))
+    if all(other == first for other in others):
+        return domain.expr(first)
+    values = list(map(domain.expr, every))
+    if value.free_symbols.isdisjoint(domain.symbols):
+        shown = [x.evalf(_COMPARED_DIGITS) for x in values]
+        if max(shown) > min(shown) * (1 + 10.0 ** (3 - _COMPARED_DIGITS)):
+            raise Undecided(
+                f"there is no limit: it depends on D modulo {len(values)}, and nears "
+                f"{', '.join(f'{x:.6g}' for x in shown)} in turn; expansion() gives each case"
+            )
+    raise Undecided(
+        f"undecided: it depends on D modulo {len(values)}, so it may have no limit; "
+        "expansion() gives each case"
+    )
+
+
+def _domain(rules: Rules, penalties: Penalties) -> Domain:
+    """A limit may jump at a penalty of 0 or 1, so the result states that those are left out."""
+    domain = Domain.of(rules, penalties)
+    inside = [Fact(domain(x), POSITIVE) for c in penalties if c.free_symbols for x in (c, 1 - c)]
+    return replace(domain, valid=tuple(x for x in domain.valid if x not in inside), assumed=tuple(inside))
