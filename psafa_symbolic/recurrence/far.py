@@ -18,6 +18,7 @@ from flint import fmpq
 
 from .elimination import Front, Passage, is_zero
 from .formal import CONSTANT, NOTHING, Formal, Solver
+from .order import UNIT
 from .outer_factor import outer_factor
 from .tail import SOURCES
 
@@ -40,6 +41,8 @@ class Far:
         exits = [name for name in SOURCES[:-1] if name in sources]
         # The chances of the exits add up to 1, so the likeliest needs no solution and no constant of its own.
         self.likeliest = min(exits, key=lambda name: sources[name][0], default=None)
+        if not exits and self.modes.falling and self.modes.falling.order == UNIT:
+            self.likeliest = "switch"  # every walk comes back to the shallow end
         self.solutions = {UNITY: CONSTANT}
         for name, mode in ((RISING, self.modes.rising), (FALLING, self.modes.falling)):
             self.solutions[name] = NOTHING if mode is None else solver.homogeneous(mode)
@@ -55,6 +58,10 @@ class Far:
         return [self.modes.tail.front(offset) for offset in range(self.stride)]
 
     def mixture(self, name: str, constants: Mapping[Connection, Any], lattice: int) -> Mixture:
+        if name == RISING and self.solutions[RISING].is_constant:
+            # With no exit far out, y is the chance of taking none at the shallow end.
+            exits = (constants.get(Connection(False, each, lattice), fmpq(0)) for each in SOURCES[:-1])
+            return {RISING: fmpq(1), FALLING: -sum(exits)}
         if name != self.likeliest:
             return {name: fmpq(1), FALLING: constants.get(Connection(False, name, lattice), fmpq(0))}
         found: Mixture = {UNITY: fmpq(1)}
@@ -77,9 +84,8 @@ class Far:
         found += [Connection(True, RISING)] if self.modes.rising and any(start.onward) else []
         for lattice, zeros in enumerate(self.zeros if self.modes.falling else ()):
             gathered = [name for name in names if getattr(zeros.behind[self.stride - 1], name)]
-            found += [
-                Connection(False, name, lattice) for name in (*gathered, *[RISING] * bool(self.modes.rising))
-            ]
+            gathered += [RISING] if self.modes.rising and not self.solutions[RISING].is_constant else []
+            found += [Connection(False, name, lattice) for name in gathered]
         return found
 
     def connected(
@@ -103,7 +109,7 @@ class Far:
     def misfit(self, name: str, back: int, depth: int, front: Front, value: Callable[[str, int], Any]) -> Any:
         """How far a solution is from what the elimination says of the depth that far back."""
         behind = front.behind[back - 1]
-        if self.solutions[name].is_constant and name in (RISING, FALLING):
+        if self.solutions[name].is_constant and name == FALLING:
             return sum(behind[1:-1])  # 1 less the chance of coming back, with no subtraction
         return (
             value(name, depth - back)
@@ -185,7 +191,9 @@ class _Ends:
         self.formals.update(far.solutions.items())
         self.value = cache(lambda name: value(self.formals[name]))
         self.change = cache(lambda name, shift: value(far.solver.difference(self.formals[name], shift)))
-        self._outer, self._shares, self._rise = map(cache, (self._outer_at, self._shares_at, self._rise_of))
+        self._outer = cache(self._outer_at)
+        self._shares = cache(self._shares_at)
+        self._rise = cache(self._rise_of)
 
     def _outer_at(self, shift: int) -> list[Any]:
         return [self.value(i) + self.change(i, shift) for i in range(1, len(self.far.outer) + 1)]
