@@ -9,6 +9,8 @@ from typing import Any, Self
 import sympy as sp
 from flint import fmpq
 
+from .stages import Stages
+
 
 class Evaluator:
     """Evaluates expressions in some ring. Subclasses say what a power and any other node mean there."""
@@ -39,6 +41,8 @@ class Evaluator:
             return reduce(operator.mul, map(self, expr.args))
         if expr.is_Pow and expr.exp.is_Integer:
             return self(expr.base) ** int(expr.exp)
+        if isinstance(expr, Stages) and isinstance(position := self.values.get(expr.position), fmpq):
+            return self(expr.at(int(position.ceil())))
         return self.other(expr)
 
     def rational(self, value: fmpq) -> Any:

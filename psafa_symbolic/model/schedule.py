@@ -1,12 +1,13 @@
 """The switching probabilities θ_d."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sympy as sp
 
 from ..errors import InvalidInput
 from ..symbols import D, d, theta
+from .reading.cases import going_on, is_ellipsis
 from .reading.lists import split_list
 from .reading.tables import entries_of
 from .reading.values import is_sequence, read_in_depth, read_value
@@ -32,11 +33,15 @@ class Schedule:
             given = read_value(value, "θ")
             own = next((symbol for symbol in given.atoms(sp.Symbol) if symbol.name == d.name), d)
             return cls(read_in_depth(given, "θ"), last=final, position=own)
-        listed = (
-            read_in_depth(entry, f"θ at depth {k}").xreplace({d: sp.Integer(k)})
-            for k, entry in enumerate(entries_of(value), 1)
-        )
-        return cls(listed=tuple(listed), last=final)
+        entries = entries_of(value)
+        if not any(map(is_ellipsis, entries)):
+            return cls(listed=_read_listed(entries), last=final)
+        if len(entries) < 2 or any(map(is_ellipsis, entries[:-1])):
+            raise InvalidInput("in θ, ... comes last and after a formula, as in [1, 1, 1/d, ...]")
+        rest = cls.read(entries[-2], last)
+        if rest.listed is not None:
+            raise InvalidInput("in θ, ... must come after a formula, and not after a list")
+        return replace(rest, formula=going_on(_read_listed(entries[:-2]), rest.formula))
 
     def inner(self, expr: sp.Expr) -> sp.Expr:
         """`expr`, written in theta[d], below the last depth. A listed θ stays as theta[d]."""
@@ -56,5 +61,12 @@ class Schedule:
         if depth is None or len(self.listed) < depth - (self.last is not None):
             raise InvalidInput(
                 f"θ lists {len(self.listed)} values, so depth {len(self.listed) + 1} has none; "
-                "give a longer list, or a formula in d"
+                "give a longer list, or a formula in d, or end the list in a formula and ..."
             )
+
+
+def _read_listed(entries: list[Any]) -> tuple[sp.Expr, ...]:
+    return tuple(
+        read_in_depth(entry, f"θ at depth {k}").xreplace({d: sp.Integer(k)})
+        for k, entry in enumerate(entries, 1)
+    )

@@ -10,6 +10,7 @@ from flint import ctx, fmpq, fmpq_poly
 
 from .. import limits
 from ..algebra.field import Field
+from ..algebra.stages import Stages
 from ..errors import InvalidInput, Undecided
 from ..symbols import D, d
 from .intervals import is_outside, is_probability, is_probability_by_slopes
@@ -24,6 +25,7 @@ _ROOTS_DEGREE = 200
 def require_probability(formula: sp.Expr, what: str, depth: int) -> None:
     """Check a formula at one depth, which d stands for."""
     point = {d: (depth, depth)}
+    formula = formula.xreplace({x: x.at(depth) for x in formula.atoms(Stages) if x.position == d})
     if is_probability(formula, point):
         return
     if depth > _SHALLOW and is_outside(formula, point) and not formula.is_rational_function(d):
@@ -41,12 +43,18 @@ def require_probability(formula: sp.Expr, what: str, depth: int) -> None:
 
 
 @lru_cache(maxsize=256)
-def require_probabilities(formula: sp.Expr, what: str, deepest: int | None) -> None:
-    """Check a formula in d at depths 1 to `deepest`, or at every depth for None, and then for every D > d.
+def require_probabilities(formula: sp.Expr, what: str, deepest: int | None, first: int = 1) -> None:
+    """Check a formula in d from depth `first` to `deepest`, or without end for None, and for every D > d.
 
     A rational formula is checked through its roots, and any other in intervals.
     """
-    if deepest == 0:
+    if deepest is not None and deepest < first:
+        return
+    staged = min((x for x in formula.atoms(Stages) if x.position == d), key=hash, default=None)
+    if staged is not None:
+        for value, start, end in staged.stages():
+            last = deepest if end == math.inf else min(end, deepest or end)
+            require_probabilities(formula.xreplace({staged: value}), what, last, max(first, start))
         return
     suspects: list[int] | None
     if formula.free_symbols - {d, D} or formula.has(sp.Indexed):
@@ -54,19 +62,19 @@ def require_probabilities(formula: sp.Expr, what: str, deepest: int | None) -> N
         divisors = [power.base for power in formula.atoms(sp.Pow) if power.exp.is_negative]
         suspects = integers_near_roots([parts[0] for parts in map(as_polynomials, divisors) if parts])
     elif formula.has(D):
-        return _require_below_every_depth(formula, what)
+        return _require_below_every_depth(formula, what, first, deepest)
     else:
-        suspects = _near_roots(formula) if formula.has(d) else [1]
+        suspects = _near_roots(formula) if formula.has(d) else []
     if suspects is None:
-        return _require_by_ranges(formula, what, deepest)
-    for depth in suspects:
+        return _require_by_ranges(formula, what, first, deepest)
+    for depth in (first, *(x for x in suspects if x > first)):
         if deepest is None or depth <= deepest:
             require_probability(formula, what, depth)
 
 
-def _require_by_ranges(formula: sp.Expr, what: str, deepest: int | None) -> None:
+def _require_by_ranges(formula: sp.Expr, what: str, first: int, deepest: int | None) -> None:
     """Split the depths, shallow ones first, until each range is proved or is a single depth."""
-    ranges: list[tuple[int, Any]] = [(1, deepest or math.inf)]
+    ranges: list[tuple[int, Any]] = [(first, deepest or math.inf)]
     for _ in range(_RANGES):
         low, high = span = ranges.pop()
         if low == high:
@@ -82,18 +90,19 @@ def _require_by_ranges(formula: sp.Expr, what: str, deepest: int | None) -> None
         if not ranges:
             return
     if deepest is None or deepest > limits.STEPPED_DEPTH:
-        _require_one_by_one(formula, what, _CHUNK)
+        _require_one_by_one(formula, what, first, _CHUNK)
         _give_up(formula, what)
-    _require_one_by_one(formula, what, deepest)
+    _require_one_by_one(formula, what, first, deepest)
 
 
-def _require_below_every_depth(formula: sp.Expr, what: str) -> None:
+def _require_below_every_depth(formula: sp.Expr, what: str, first: int, deepest: int | None) -> None:
     gap = sp.Dummy(positive=True)
-    shifted, ranges = formula.xreplace({D: d + gap}), {d: (1, math.inf), gap: (1, math.inf)}
+    shifted, ranges = formula.xreplace({D: d + gap}), {d: (first, deepest or math.inf), gap: (1, math.inf)}
     if is_probability(shifted, ranges) or is_probability_by_slopes(shifted, ranges):
         return
     for depth in (*range(2, 9), *(4**k for k in range(2, 9))):
-        require_probabilities(at_depth(formula, depth), f"with D = {depth}, {what}", depth - 1)
+        last = min(depth - 1, deepest or depth)
+        require_probabilities(at_depth(formula, depth), f"with D = {depth}, {what}", last, first)
     _give_up(formula, what)
 
 
@@ -139,10 +148,10 @@ def _near_roots(formula: sp.Expr) -> list[int] | None:
     return integers_near_roots([numerator, denominator, numerator - denominator])
 
 
-def _require_one_by_one(formula: sp.Expr, what: str, deepest: int) -> None:
+def _require_one_by_one(formula: sp.Expr, what: str, first: int, deepest: int) -> None:
     """Every depth in floats, and exactly where those look wrong."""
     function, suspects = sp.lambdify(d, formula, ["scipy", "numpy"]), 0
-    for start in range(1, deepest + 1, _CHUNK):
+    for start in range(first, deepest + 1, _CHUNK):
         depths = np.arange(start, min(start + _CHUNK, deepest + 1), dtype=float)
         with np.errstate(all="ignore"):
             values = function(depths)

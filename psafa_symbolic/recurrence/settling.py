@@ -10,8 +10,9 @@ from flint import arb, ctx, fmpq_poly
 
 from ..algebra.balls import BallEvaluator, sign_of
 from ..algebra.field import Field
+from ..algebra.stages import Stages
 from ..errors import Undecided
-from ..symbols import C, d
+from ..symbols import C, D, d
 
 X = sp.Dummy("x", positive=True)  # d^(-1/q)
 _CHOICES = (sp.Min, sp.Max, sp.Piecewise)
@@ -38,6 +39,9 @@ def settled(formula: sp.Expr) -> tuple[sp.Expr, frozenset[int]]:
     if not inner:
         return formula, frozenset()
     choice = min(inner, key=sp.default_sort_key)
+    if isinstance(choice, Stages) and choice.position == d:
+        stages = [settled(formula.xreplace({choice: stage.value})) for stage in choice.stages()]
+        return stages[-1][0], frozenset(choice.ends).union(*(turns for _, turns in stages))
     if isinstance(choice, sp.Piecewise):
         options = [value for value, _ in choice.args]
         gaps = [x.lhs - x.rhs for _, condition in choice.args for x in condition.atoms(sp.Rel)]
@@ -58,6 +62,8 @@ def chosen_at(formula: sp.Expr, depth: int) -> sp.Expr:
 
 
 def _option_at(choice: sp.Expr, depth: int) -> sp.Expr:
+    if isinstance(choice, Stages) and choice.position == d:
+        return choice.at(depth)
     at = {d: sp.Integer(depth)}
     if isinstance(choice, sp.Piecewise):
         return next((value for value, condition in choice.args if condition.xreplace(at)), sp.nan)
@@ -65,6 +71,11 @@ def _option_at(choice: sp.Expr, depth: int) -> sp.Expr:
     for option in choice.args[1:]:
         chosen = option if sign_of((option - chosen).xreplace(at)) == side else chosen
     return chosen
+
+
+def settled_in_depth(formula: sp.Expr) -> sp.Expr:
+    """The same for large D, if the formula does not change with d."""
+    return formula if formula.has(d) else settled(formula.xreplace({D: d}))[0].xreplace({d: D})
 
 
 def pieces(formula: sp.Expr) -> Iterator[sp.Expr]:

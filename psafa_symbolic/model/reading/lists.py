@@ -4,8 +4,6 @@ import re
 
 from ...errors import InvalidInput
 
-_OUTSIDE_BRACKETS = r"(?![^()]*\))"
-
 
 def split_list(text: str) -> list[str]:
     """Split a typed list such as "0.2, 0.6", "(1/5 3/5)" or "20% 60%"."""
@@ -21,5 +19,10 @@ def split_list(text: str) -> list[str]:
             f"as {commas[0].replace(',', '.')}, and put a space between values"
         )
     tight = re.sub(r"\s*([*/^+])\s*|\s+(-)\s+|\s+(%)", lambda match: match[match.lastindex or 0], text)
-    entries = re.split(rf"(?:\s*[,;]\s*|\s+){_OUTSIDE_BRACKETS}", tight.strip().rstrip(",;"))
+    entries = [""]
+    for at, part in enumerate(re.split(r"(\s*[,;]\s*|\s+)", tight.strip().rstrip(",;"))):
+        if at % 2 and entries[-1].count("(") <= entries[-1].count(")"):
+            entries.append("")
+        else:
+            entries[-1] += part
     return [] if entries == [""] else entries

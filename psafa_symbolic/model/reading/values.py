@@ -14,6 +14,7 @@ from sympy.core.function import AppliedUndef
 from ... import limits
 from ...errors import InvalidInput
 from ...symbols import D, d
+from .cases import in_stages
 from .expressions import parse
 from .floats import is_negative_residue, meant, summing_to_one
 
@@ -68,7 +69,7 @@ def read_in_depth(value: Any, what: str) -> sp.Expr:
     for call in expr.atoms(sp.floor, sp.ceiling):
         if any(power.exp.has(d, D) for power in call.atoms(sp.Pow, sp.exp)):
             raise InvalidInput(f"{what} holds {call}, which has too many digits to work out; do not round it")
-    return expr
+    return expr.replace(lambda x: isinstance(x, sp.Piecewise), lambda x: in_stages(x, what))
 
 
 def read_count(value: Any, what: str, least: int = 1) -> int:
