@@ -19,6 +19,10 @@ _DOUBLINGS = 9
 _FUNCTIONS: dict[type, Callable[..., arb]] = {
     sp.log: arb.log,
     sp.exp: arb.exp,
+    sp.sinh: arb.sinh,
+    sp.cosh: arb.cosh,
+    sp.atanh: arb.atanh,
+    sp.asin: arb.asin,
     sp.gamma: arb.gamma,
     sp.polygamma: lambda order, x: x.digamma() if order == 0 else arb.nan(),
 }

@@ -1,5 +1,7 @@
 """The expansion of T from its closed form, which gives every constant exactly."""
 
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 import sympy as sp
@@ -8,11 +10,15 @@ from ..closed_form.equation import Equation
 from ..closed_form.sojourn import sojourn_at, solved_sojourn
 from ..closed_form.special_values import failing_values
 from ..model.domain import Domain
+from ..recurrence.order import Order
 from ..recurrence.recurrence import Recurrence
+from ..recurrence.settling import settled_in_depth
 from ..symbols import C, D, d
 from .functions import SeriesEvaluator
 from .region import Region
-from .series import Series
+from .series import Series, TooShort
+
+_WIDTHS = (3, 6, 12)
 
 
 class ClosedFormExpansion:
@@ -23,14 +29,29 @@ class ClosedFormExpansion:
         evaluator = SeriesEvaluator(self.region, width)
         return [None if self.formula is sp.oo else evaluator(D).like(evaluator(self.formula))]
 
+    def order(self) -> Order | None:
+        """That of the leading term, whose coefficient is proved positive. None if T is infinite."""
+        for width in _WIDTHS:
+            with suppress(TooShort):
+                (series,) = self.series(width)
+                if series is None:
+                    return None
+                order, coefficient = series.leading()
+                self.region.require_positive(coefficient)
+                return order
+        raise TooShort("undecided: the leading term of the sojourn could not be found")
+
 
 def formula_in(recurrence: Recurrence, penalty: sp.Expr, domain: Domain) -> sp.Expr | None:
     """The closed form that holds throughout the domain, which may have to be split for that."""
     if recurrence.listed is not None:
         return None
     recurrence, penalty = recurrence.replaced(domain.values), penalty.xreplace(domain.values)
+    if recurrence.depends_on_depth:
+        inner, last = (row.mapped(settled_in_depth) for row in (recurrence.inner, recurrence.last))
+        recurrence = replace(recurrence, inner=inner, last=last)
     equation, outward = Equation(recurrence, {C: penalty}), None
-    if equation.is_rational and not recurrence.depends_on_depth:
+    if recurrence.is_plain and equation.is_rational and not recurrence.depends_on_depth:
         up, down, switch = equation.polynomials.birth_death
         if len(up) == len(down) == 2 and len(switch) == 1:
             leading = equation.field.coefficients(equation.scale, d)[-1]

@@ -9,16 +9,17 @@ from flint import fmpq
 from ..algebra.field import Field, horner
 from ..algebra.linear import solve_linear
 from ..algebra.ratio import Element
-from ..recurrence.elimination import Front, sojourn
+from ..closed_form.connections import ClosedConnections, eliminated
+from ..recurrence.elimination import sojourn
 from ..recurrence.far import FALLING, RISING, UNITY, Connection, Far
 from ..recurrence.formal import NOTHING, Formal
 from ..recurrence.modes import Modes
 from ..recurrence.order import LOGARITHM, Order
 from ..recurrence.outer_factor import OuterCoefficient
-from ..recurrence.settling import settled
+from ..recurrence.settling import settled_in_depth
 from ..recurrence.tail import Tail
 from ..recurrence.terminating import ExactSolver, polynomial_at
-from ..symbols import C, D, d
+from ..symbols import C, D
 from .constants import Constant, Meaning, placeholder
 from .functions import SeriesEvaluator
 from .region import LOG, Region
@@ -51,7 +52,7 @@ class RecurrenceExpansion:
             )
 
         def rate(formula: sp.Expr) -> Series | Element:
-            far_out = settled(formula.xreplace({D: d}))[0].xreplace({d: D, C: self.tail.penalty})
+            far_out = settled_in_depth(formula).xreplace({C: self.tail.penalty})
             return evaluator(far_out.xreplace(self.domain.values))
 
         constants, last = self._constants(far), recurrence.last.mapped(rate)
@@ -63,9 +64,18 @@ class RecurrenceExpansion:
         return [None if each is None else self._renamed(evaluator(D).like(each)) for each in found]
 
     def _constants(self, far: Far) -> dict[Connection, Element]:
-        """A constant is exact if the solutions that it is made of are. The others get placeholders."""
+        """Those with no closed form get placeholders."""
+        constants, closed = self._rational_constants(far), ClosedConnections(far, self.region.gamma)
+        for each in far.connections:
+            if each not in constants:
+                found = closed.constant(each)
+                constants[each] = self.region.field(placeholder(each)) if found is None else found
+        return constants
+
+    def _rational_constants(self, far: Far) -> dict[Connection, Element]:
+        """A constant is exact if the solutions that it is made of are."""
         field, tail, stride = self.region.field, self.tail, far.stride
-        constants = {each: field(placeholder(each)) for each in far.connections}
+        constants: dict[Connection, Element] = {}
         depth = tail.settles_at + (1 - tail.settles_at) % stride
         exact = any(
             each.is_exact and each is not NOTHING for name, each in far.solutions.items() if name != UNITY
@@ -74,7 +84,7 @@ class RecurrenceExpansion:
         if (
             depth > _EXACTLY_ELIMINATED
             or tail.q > 1
-            or not (exact or Connection(True, RISING) not in constants)
+            or not (exact or Connection(True, RISING) not in far.connections)
         ):
             return constants
         long_steps_down = min(tail.operator) < -stride
@@ -85,7 +95,7 @@ class RecurrenceExpansion:
                 return field(_UNKNOWN[sp.Symbol(name), at])
             return formal.order.base**at * polynomial_at(formal, at)
 
-        fronts = self._exact_fronts(depth)
+        fronts = [eliminated(tail, depth + k) for k in range(stride)]
         for each, found in far.connected(depth, fronts, value).items():
             # With longer steps down, a solution must fit at each depth that a step can reach.
             backs = range(2 * stride, 1 - min(tail.operator), stride)
@@ -96,13 +106,6 @@ class RecurrenceExpansion:
             if short and not field.depends(found, _UNKNOWN) and all(x == 0 for x in misfits):
                 constants[each] = found
         return constants
-
-    def _exact_fronts(self, depth: int) -> list[Front]:
-        zero, one = fmpq(0), fmpq(1)
-        fronts = [Front.initial(self.tail.rates, zero, one)]
-        for k in range(1, depth + self.modes.stride - 1):
-            fronts.append(fronts[-1].advanced(self.tail.rates_at(k), zero, one))
-        return fronts[depth - 1 :]
 
     def _renamed(self, series: Series) -> Series:
         field, terms = self.region.field, {}

@@ -15,10 +15,10 @@ from ..algebra.ratio import Element
 from ..algebra.special.functions import GammaU, Held, RisingRatio, harmonic, hyper
 from ..algebra.special.watson import watson_terms
 from ..errors import Undecided
-from ..recurrence.order import POWER, UNIT, Order, stretched
+from ..recurrence.order import FACTORIAL, POWER, UNIT, Order, stretched
 from ..symbols import D
 from .region import LOG, Region
-from .series import Series
+from .series import Series, TooShort
 
 HALF = fmpq(1, 2)
 _ROOT = stretched(Fraction(1, 2))
@@ -48,13 +48,11 @@ class SeriesEvaluator(Evaluator):
     def other(self, expr: sp.Basic) -> Any:
         expr = expr.inner if isinstance(expr, Held) else expr
         if expr.is_Pow and not expr.exp.has(D):
-            return self._real_power(self(expr.base), self(expr.exp))
+            return self._real_power(expr.base, self(expr.exp))
         if expr.is_Pow or isinstance(expr, sp.exp):
             base, exponent = expr.args if expr.is_Pow else (sp.E, expr.exp)
-            if not base.has(D) and (slope := exponent.diff(D)).is_Integer:
-                return self._exponential(self(base) ** int(slope), fmpq(0)) * self(
-                    base ** (exponent - slope * D)
-                )
+            if (slope := exponent.diff(D)).is_Integer:
+                return self._to_the_depth(base) ** int(slope) * self(base ** (exponent - slope * D))
         if expr == LOG:
             return self.monomial(UNIT, self.field(LOG))
         if isinstance(expr, RisingRatio):
@@ -86,13 +84,57 @@ class SeriesEvaluator(Evaluator):
     def _exponential(self, base: Element, shift: Element) -> Series:
         return self.monomial(self.region.exponential(base), self.region.raised(base, shift))
 
-    def _real_power(self, series: Series, exponent: Element) -> Series:
-        order, coefficient, small = series.factored()
-        if order.as_power() is None or self.field.depends(coefficient, D):
-            raise Undecided("undecided: no expansion is known for this power")
-        size = Order.power(exponent * order[POWER])
+    def _as_power(self, base: sp.Expr) -> tuple[fmpq, Element, Series]:
+        """p, a and ε, where the base is a · D^p · (1 + ε) and a is positive throughout the domain."""
+        order, coefficient, small = self(base).factored()
+        power = order.as_power()
+        if power is None or self.field.depends(coefficient, D) or self.region.domain.sign(coefficient) <= 0:
+            raise Undecided(f"undecided: no expansion is known for a power of {base}")
+        return power, coefficient, small
+
+    def _real_power(self, base: sp.Expr, exponent: Element) -> Series:
+        power, coefficient, small = self._as_power(base)
         binomial = small.substituted_into(lambda k: _rising(exponent - k + 1, k) / math.factorial(k))
-        return self.monomial(size, self.region.raised(coefficient, exponent)) * binomial
+        if is_integer(2 * exponent):
+            leading = self._root(coefficient) ** int((2 * exponent).p)
+        else:
+            leading = self.region.raised(coefficient, exponent)
+        return self.monomial(Order.power(exponent * power), leading) * binomial
+
+    def _to_the_depth(self, base: sp.Expr) -> Series:
+        """base^D = a^D · D^(pD) · exp(D ln(1 + ε))."""
+        if not base.has(D):
+            return self._exponential(self(base), fmpq(0))
+        power, coefficient, small = self._as_power(base)
+        found = self._exponential(coefficient, fmpq(0))
+        found *= self._exp(
+            self(D) * small.substituted_into(lambda k: fmpq(-((-1) ** k), k) if k else fmpq(0))
+        )
+        return found * self._self_power(power) if power else found
+
+    def _self_power(self, power: fmpq) -> Series:
+        """D^(power · D), through Γ(D) by Stirling's series."""
+        stirling = [_bernoulli(k + 1, fmpq(0)) / (k * (k + 1)) if k else fmpq(0) for k in range(self.width)]
+        exponent = self.field.expr(power)
+        size = Order({FACTORIAL: power, POWER: power / 2}, self.field(sp.exp(exponent)))
+        leading = self.monomial(size, self.field((2 * sp.pi) ** (-exponent / 2)))
+        return leading * self._exp(self.in_powers(stirling) * -power)
+
+    def _exp(self, series: Series) -> Series:
+        """For a series in powers of D below the first. Each term that grows becomes a factor exp(x D^α)."""
+        if any(error.trend(self.region.domain) >= 0 for error in series.errors):
+            raise TooShort("undecided: too few terms of an exponent were found")
+        growing, fading = {}, {}
+        for order, x in series.terms.items():
+            level = order.as_power()
+            if level is None or self.field.depends(x, D):
+                raise Undecided("undecided: an exponent is not a series in powers of D")
+            if level > 0:
+                growing[stretched(Fraction(int(level.p), int(level.q)))] = x
+            elif level < 0:
+                fading[order] = x
+        leading = self.monomial(Order(growing), self.region.exp(series.terms.get(UNIT, fmpq(0))))
+        return leading * series.made(fading, series.errors).substituted_into(_over_factorial)
 
     def _gamma_ratio(self, x: Element, y: Element) -> Series:
         """Γ(D + x)/Γ(D + y): the exponential of the difference of two Stirling series."""
@@ -159,7 +201,7 @@ class SeriesEvaluator(Evaluator):
 
         def growth(sign: int) -> Series:
             exponent = (binomial(HALF, sign) - 1) * wide.monomial(Order.power(HALF), 2 * root)
-            return exponent.substituted_into(lambda k: fmpq(1, math.factorial(k)))
+            return exponent.substituted_into(_over_factorial)
 
         ahead, behind = (c + n) * growth(1), n * growth(-1)
         residual, coefficients = wide.monomial(UNIT, 0), []
@@ -179,6 +221,10 @@ class SeriesEvaluator(Evaluator):
 
 def _bernoulli(order: int, x: Element) -> Element:
     return horner(fmpq_poly.bernoulli_poly(order).coeffs(), x)
+
+
+def _over_factorial(k: int) -> fmpq:
+    return fmpq(1, math.factorial(k))
 
 
 def _rising(x: Element, count: int) -> Element:

@@ -1,16 +1,18 @@
 """A domain as expansions use it: which order outgrows which, and constants in one standard form."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 
+import sympy as sp
 from flint import fmpq
 
 from ..algebra.balls import is_integer
 from ..algebra.ratio import Element, Ratio
-from ..algebra.reals import POSITIVE
+from ..algebra.reals import POSITIVE, ZERO
 from ..algebra.special.functions import safe_gamma, safe_power
 from ..errors import Undecided
-from ..model.domain import Domain
+from ..model.domain import Domain, Fact, Split
 from ..recurrence.order import LOGARITHM, Order
 
 LOG = LOGARITHM.function
@@ -83,6 +85,30 @@ class Region:
         for k in range(whole, 0):
             value /= start + k
         return value
+
+    def exp(self, exponent: Element) -> Element:
+        """exp(-x) is written as 1/exp(x), so that the two cancel."""
+        argument = self.field.expr(exponent)
+        turned = argument.could_extract_minus_sign()
+        return 1 / self.field(sp.exp(-argument)) if turned else self.field(sp.exp(argument))
+
+    def require_positive(self, element: Element) -> None:
+        """Throughout the domain, which may have to be split for that. Of exp(x), its tangents are known."""
+        powers = [
+            (self.field(x), self.field(x.exp)) for x in self.field.atoms_of(element) if x.func is sp.exp
+        ]
+        facts = []
+        for power, x in powers:
+            above = POSITIVE if self.domain.sign(x) else ZERO
+            facts += [Fact(power - 1 - x, above), Fact(1 - power * (1 - x), above)]
+        informed = replace(self.domain, valid=(*self.domain.valid, *facts))
+        try:
+            if informed.holds(element, POSITIVE) or informed.sign(element) > 0:
+                return
+        except Split as split:
+            if not any(atom.is_Function for atom in self.field.atoms_of(split.factor)):
+                raise
+        raise Undecided(f"undecided: {self.field.expr(element)} was not shown to be positive; give numbers")
 
     def raised(self, base: Element, exponent: Element) -> Element:
         if is_integer(exponent) and abs(exponent) < 999:

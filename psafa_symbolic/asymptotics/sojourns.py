@@ -8,9 +8,10 @@ from ..model.domain import Domain
 from ..model.rules import Rules
 from ..recurrence.growth import growth
 from ..recurrence.order import Order
-from ..recurrence.recurrence import LONGEST_STEP, Recurrence, recurrence_of, simple_recurrence_of
+from ..recurrence.recurrence import LONGEST_STEP, Recurrence, recurrence_of
 from ..recurrence.settling import NotRational
 from ..recurrence.tail import Tail
+from ..symbols import d
 from .from_closed_form import ClosedFormExpansion, formula_in
 from .from_recurrence import RecurrenceExpansion
 from .region import Region
@@ -28,16 +29,33 @@ def require_recurrence(design: Design) -> tuple[Rules, Recurrence]:
 
 def order_of_sojourn(rules: Rules, penalty: sp.Expr, domain: Domain) -> Order | None:
     """None if T is infinite."""
-    return growth(require_recurrence(rules)[1], penalty, domain)
+    _, recurrence = require_recurrence(rules)
+    if recurrence.depends_on_depth:
+        return _changing_with_depth(recurrence, penalty, Region(domain)).order()
+    return growth(recurrence, penalty, domain)
 
 
 def expander(rules: Rules, penalty: sp.Expr, region: Region) -> ClosedFormExpansion | RecurrenceExpansion:
     """A closed form is preferred, since it gives the constants exactly."""
-    recurrence = simple_recurrence_of(rules)
-    formula = None if recurrence is None else formula_in(recurrence, penalty, region.domain)
+    _, recurrence = require_recurrence(rules)
+    if recurrence.depends_on_depth:
+        return _changing_with_depth(recurrence, penalty, region)
+    formula = formula_in(recurrence, penalty, region.domain)
     if formula is not None:
         return ClosedFormExpansion(formula, region)
     try:
-        return RecurrenceExpansion(Tail(require_recurrence(rules)[1], penalty, region.domain), region)
+        return RecurrenceExpansion(Tail(recurrence, penalty, region.domain), region)
     except NotRational as reason:
         raise NotRational(f"{reason}, so no expansion is derived; optimality() may still judge it") from None
+
+
+def _changing_with_depth(recurrence: Recurrence, penalty: sp.Expr, region: Region) -> ClosedFormExpansion:
+    """Each D has a recurrence of its own, so only a closed form can be followed as D grows."""
+    varies = any(rate.has(d) for rate in recurrence.inner.each())
+    formula = None if varies else formula_in(recurrence, penalty, region.domain)
+    if formula is None:
+        raise Undecided(
+            "undecided: rates that change with D have limits here only with steps of one, and only if they "
+            "do not also change with d; compute the values at large depths with digits= instead"
+        )
+    return ClosedFormExpansion(formula, region)

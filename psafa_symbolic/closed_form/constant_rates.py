@@ -10,28 +10,28 @@ from .equation import Equation, prove
 
 
 def constant_sojourn(equation: Equation) -> sp.Expr | None:
-    """Fit h_d = (1 + j h_D) · particular + Σ A_i t_i^d to the two ends. The unknowns are the A_i and h_D."""
-    up, down, jump, last = equation.rates.up, equation.rates.down, equation.rates.last, equation.last
-    h = equation.particular
+    """Fit h_d = (1 + f h_1 + j h_D) · particular + Σ A_i t_i^d to the two ends, for the A_i, h_1 and h_D."""
+    rates, last, h = equation.rates, equation.last, equation.particular
     if h is None:
         return sp.oo
-    powers = _Powers(equation, up, down)
+    powers = _Powers(equation, rates.up, rates.down)
 
     def row(shift: int, from_end: bool) -> list[Element]:
         """h at 0 + shift or D + shift: the coefficients of the unknowns, then the constant."""
         value = equation.at(h, equation.D + shift if from_end else fmpq(shift))
-        return [*powers.values(shift, from_end), jump * value, value]
+        return [*powers.values(shift, from_end), rates.first * value, rates.last * value, value]
 
-    deepest = [*(fmpq(0) for _ in powers.roots), fmpq(1), fmpq(0)]
-    conditions = [_mix(last.total, deepest, -last.down, row(-1, True), -1)]
-    if down != 0:
+    first, deepest = ([*(fmpq(0) for _ in powers.roots), fmpq(k), fmpq(1 - k), fmpq(0)] for k in (1, 0))
+    onward = _mix(last.down, row(-1, True), last.first, first)
+    conditions = [_mix(last.total, deepest, -1, onward, -1), _mix(1, first, -1, row(1, False))]
+    if rates.down != 0:
         conditions.append(row(0, False))
-    if up != 0:
+    if rates.up != 0:
         conditions.append(_mix(1, deepest, -1, row(0, True)))
     solution = _solve(conditions)
     if solution is None:
         return sp.oo
-    return powers.expr(_value(deepest if equation.recurrence.entry == "last" else row(1, False), solution))
+    return powers.expr(_value(deepest if equation.recurrence.entry == "last" else first, solution))
 
 
 def constant_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:

@@ -21,7 +21,7 @@ def prove(residual: Element, claim: str) -> None:
 
 
 class Equation:
-    """(u + w + j + s) h_d - u h_{d+1} - w h_{d-1} = 1 + j h_D, with rates that are field elements in d.
+    """(u + w + s + f + j) h_d - u h_{d+1} - w h_{d-1} = 1 + f h_1 + j h_D, with rates in a field.
 
     It notes what a derivation assumes to be nonzero, so that those special values get their own formula.
     """
@@ -94,6 +94,10 @@ class Equation:
     def mean_wait(self, rates: Rates) -> sp.Expr:
         """The mean time until a state with these rates is left."""
         return sp.oo if rates.total == 0 else self.expr(1 / rates.total)
+
+    def wait_at_first(self, rates: Rates) -> sp.Expr:
+        """The same at depth 1, where a jump to the first depth is a stay."""
+        return self.mean_wait(rates._replace(first=fmpq(0)))
 
     def parameter(self, element: Element) -> sp.Expr:
         """As SymPy, for a value that must be finite."""

@@ -23,12 +23,12 @@ from .verifier import Unverified, verified_sojourn
 
 def _derived(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
     recurrence, rates = equation.recurrence, equation.rates
-    if recurrence.listed is not None:
+    if recurrence.listed is not None or len(rates.steps) > 2:
         return None
     recurrence.require_joined(equation.evaluator)
     first, is_trap = equation.first, last_is_trap(equation)
     if first.up == 0 and first.last == 0 and recurrence.entry != "last":
-        found = equation.mean_wait(first)
+        found = equation.wait_at_first(first)
     elif rates.switch == 0 and equation.last.switch == 0 and first.down == 0:
         found = sp.oo
     elif is_trap:
@@ -86,7 +86,7 @@ def _any_sojourn(equation: Equation) -> sp.Expr:
     if found is not None:
         if not equation.recurrence.reflects:
             # With one depth, the first row is the last, and a θ_D of its own replaces θ_1.
-            alone = _entered(equation, equation.mean_wait(equation.last)).xreplace({D: sp.S.One})
+            alone = _entered(equation, equation.wait_at_first(equation.last)).xreplace({D: sp.S.One})
             found = Piecewise((alone, sp.Eq(D, 1)), (found, True))
         with suppress(Unverified):
             return verified(found)

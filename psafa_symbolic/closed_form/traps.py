@@ -12,7 +12,7 @@ from .equation import Equation
 def last_is_trap(equation: Equation) -> bool:
     """Whether it is so for generic values of the symbols. Those that make it so are noted as special."""
     field = equation.field
-    down, switch = field.numerator(equation.last.down), field.numerator(equation.last.switch)
+    down, switch = map(field.numerator, (equation.last.down + equation.last.first, equation.last.switch))
     # Neither rate is negative, so their sum vanishes with their common factor.
     equation.assume_nonzero(down if switch == 0 else switch / field.denominator(down / switch))
     return bool(down == 0 and switch == 0)
