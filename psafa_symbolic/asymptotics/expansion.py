@@ -8,9 +8,11 @@ from flint import fmpq
 
 from ..algebra.balls import digits_of
 from ..algebra.special.formula import formula
+from ..errors import InvalidInput
 from ..model.reading.values import read_digits, read_whole_depth
 from ..result import Result
 from ..symbols import D
+from .bounds.bound import Quantity, proved_bound
 from .constants import Constant
 
 
@@ -29,6 +31,7 @@ class Expansion(Result):
     remainder: sp.Expr
     condition: sp.Basic = sp.true
     checked_at: int | None = field(default=None, compare=False)
+    question: Quantity | None = field(default=None, compare=False)
 
     def as_expr(self) -> sp.Expr:
         """The sum of the terms, in D, without the remainder."""
@@ -42,6 +45,15 @@ class Expansion(Result):
             if total is sp.oo
             else digits_of(total, read_digits(digits), {D: fmpq(read_whole_depth(depth))})
         )
+
+    def bound(self, from_depth: Any) -> sp.Expr:
+        """A proved C with |quantity - as_expr()| ≤ C · remainder at every whole depth from `from_depth` on.
+
+        It is less than 1.3 times the least such constant. It needs numbers, and steps of one.
+        """
+        if self.question is None:
+            raise InvalidInput("a bound needs an expansion that came from an automaton's expansion()")
+        return proved_bound(self.question, self.terms, self.remainder, read_whole_depth(from_depth))
 
     @property
     def constants(self) -> tuple[Constant, ...]:

@@ -62,6 +62,7 @@ class Question:
             sp.Add(*(order.expr(domain) for order in found.remainder)),
             domain.condition,
             hold_expansion(self.rules, self.penalties, self.combine, found, domain),
+            question=self,
         )
 
 
