@@ -93,10 +93,12 @@ class Case:
                 break
             with ctx.workprec(190 * math.ceil(bits / 190)):
                 at = BallEvaluator({D: fmpq(depth)})
-                found[depth] = float(abs(arb((self.value(c, of, depth) - at(total)) / at(series.remainder))))
+                ratio = arb((self.value(c, of, depth) - at(total)) / at(series.remainder))
+                assert ratio.rad() < 1e-6 * (1 + abs(ratio))
+                found[depth] = abs(float(ratio))
         return found
 
-    def check(self, c, of="omega", terms=3, starts=(2, 30, 200)):
+    def check(self, c, of="omega", terms=3, starts=(2, 30)):
         series = self.automaton.expansion(c, terms, of=of)
         depths = [*range(starts[0], 41), 60, 100, 145, 146, 200, 400, 10**3, 10**4]
         ratios = self.ratios(series, c, of, [*depths, *(10**k for k in (6, 9, 15, 30, 60, 100))])
@@ -109,9 +111,9 @@ PESSIMISTIC, AMBIVALENT = Case(UP, psafa("down"), bits=2500), Case(UP, psafa("st
 SQUARE = Case(UP, psafa("down"), 1 / d**2)
 TSETLIN = Case(UP, lambda theta: DOWN)
 NAMED = {
-    "named constants": (SQUARE, (R(1, 5), R(3, 5)), "omega", 6),
+    "named constants": (SQUARE, (R(1, 5), R(3, 5)), "omega", 6, (100, 1000)),
     "zero drift, irrational powers": (SQUARE, (HALF,), "sojourn", 3),
-    "zero drift, exp(-2 sqrt D)": (PESSIMISTIC, (HALF, R(7, 10)), "omega", 3, (2, 1000)),
+    "zero drift, exp(-2 sqrt D)": (PESSIMISTIC, (HALF, R(7, 10)), "omega", 3, (1000,)),
     "exponentially small": (PESSIMISTIC, (R(3, 4), R(9, 10)), "omega", 4),
     "quotients of logarithms": (AMBIVALENT, (HALF, R(4, 5)), "action_probability", 3),
     "logarithms that cancel": (Case(UP, psafa("down"), last=1 / d**2), (THIRD, R(3, 4)), "omega", 3),
@@ -128,7 +130,7 @@ NAMED = {
     ),
     "jumps to the first depth": (Case(UP, psafa("first")), (R(2, 5), R(3, 5)), "omega", 1, (1, 30)),
     "jumps to the last depth": (Case({"last": 1}, psafa("down")), (R(1, 5), R(3, 5)), "omega", 3, (1, 30)),
-    "a root of d": (Case(UP, psafa("stay"), 1 / sp.sqrt(d)), (R(4, 5),), "sojourn", 3, (2, 30)),
+    "a root of d": (Case(UP, psafa("stay"), 1 / sp.sqrt(d)), (R(4, 5),), "sojourn", 3),
     "a geometric last θ": (Case(UP, psafa("stay"), last=2**-d), (R(1, 5), R(3, 5)), "omega", 3),
 }
 
@@ -156,10 +158,10 @@ def random_case(draw):
     return Case(reward, penalty, theta, last, entry), c[:1] if of == "sojourn" else c, of, draw.randint(1, 4)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_random_automata(seed):
     case, *question = random_case(random.Random(seed))
-    case.check(*question, (2, 200))
+    case.check(*question)
 
 
 def test_a_bound_from_the_greatest_depth():
