@@ -6,7 +6,7 @@ from pathlib import Path
 import mpmath
 import numpy as np
 import sympy as sp
-from flint import fmpq, fmpz
+from flint import arb, ctx, fmpq, fmpz, fmpz_poly
 from scipy.linalg import solve_banded
 from scipy.sparse import csc_array, identity
 from scipy.sparse.linalg import spsolve
@@ -67,19 +67,57 @@ def flint_loop(name, c, depth):
     return first / second
 
 
+def _without_fractions(name, p, q, depth, ring):
+    """The numerator and denominator of T at the penalty p/q."""
+    escape, fall, time = ring(p), ring(p * (depth - 1) * MOVES[name][1]), ring(q * depth)
+    for k in range(depth - 1, 0, -1):
+        up, down = (q * k - p if MOVES[name][0] else (q - p) * k), p * (k - 1) * MOVES[name][1]
+        total = escape + fall
+        escape, fall, time = up * escape + p * total, down * total, q * k * total + up * time
+    return time, escape + fall
+
+
 def fraction_free_loop(name, c, depth):
     """The same elimination over integers, with one gcd for each branch."""
-
-    def sojourn(p, q):
-        escape, fall, time = fmpz(p), fmpz(p * (depth - 1) * MOVES[name][1]), fmpz(q * depth)
-        for k in range(depth - 1, 0, -1):
-            up, down = (q * k - p if MOVES[name][0] else (q - p) * k), p * (k - 1) * MOVES[name][1]
-            total = escape + fall
-            escape, fall, time = up * escape + p * total, down * total, q * k * total + up * time
-        return fmpq(time, escape + fall)
-
-    first, second = (sojourn(x.p, x.q) for x in c)
+    first, second = (fmpq(*_without_fractions(name, x.p, x.q, depth, fmpz)) for x in c)
     return first / second
+
+
+def polynomial_loop(name, c, depth):
+    """The same over polynomials, once, and then Ω as a reduced SymPy expression."""
+    above, below = _without_fractions(name, fmpz_poly([0, 1]), 1, depth, fmpz_poly)
+    common = above.gcd(below)
+    above, below = ([int(x) for x in (part // common).coeffs()] for part in (above, below))
+
+    def written(coefficients, symbol):
+        return sp.Add(*(x * symbol**k for k, x in enumerate(coefficients)))
+
+    return written(above, c[0]) * written(below, c[1]) / (written(below, c[0]) * written(above, c[1]))
+
+
+def ball_loop(name, c, depth, digits, schedule):
+    """Ω from the deep end. `schedule` gives c θ_k. The steps up and down are kept apart from the switch, so
+    that nothing is divided or subtracted, and the balls stay tight."""
+    rises, falls = MOVES[name]
+
+    def sojourn(c):
+        one, rest = arb(1), 1 - c
+        escape, time = schedule(c, depth), one
+        total = c if falls else escape
+        for k in range(depth - 1, 0, -1):
+            switch = schedule(c, k)
+            if falls:
+                time, escape = total + rest * time, rest * escape + switch * total
+                total = escape + (c - switch) * total
+            elif rises:
+                time = total + (one - switch) * time
+            else:
+                time, total = total + rest * time, (rest + switch) * total
+        return time / total
+
+    with ctx.workprec(int(3.33 * digits) + 40):
+        first, second = (sojourn(arb(x.p) / x.q) for x in c)
+        return sp.Float((first / second).str(digits + 2, radius=False), digits + 2)
 
 
 def mpmath_loop(name, c, depth, digits):

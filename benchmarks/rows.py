@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import peers
 import sympy as sp
+from flint import arb
 
 import psafa_symbolic as ps
 
@@ -26,7 +27,6 @@ class Row(NamedTuple):
     """`rivals` maps names to work. With none, the row is set against `baseline` in the row before it."""
 
     work: str
-    target: float
     ours: Callable
     rivals: dict
     agree: Callable | None = None
@@ -42,17 +42,27 @@ def same_function(ours, theirs):
     return value(ours) == value(theirs)
 
 
+def _omega(make, c, depth, digits=None, schedule="1/d"):
+    return make(schedule).omega(c, depth, digits)
+
+
+def same_digits(ours, theirs):
+    return abs(ours / sp.Float(theirs, 60) - 1) < 1e-48
+
+
 def symbolic(name):
     make, row = getattr(ps, name), partial(Row, draw=lambda: (sp.Dummy("c_1"), sp.Dummy("c_2")))
     rivals = {
         "DomainMatrix": lambda _: peers.domain_matrix(name, 100, False),
         "Storm": lambda _: peers.storm(name, None, 100),
     }
-    yield row("symbolic c, D = 100", 100, lambda c: make().omega(c, 100), rivals, same_function)
-    yield row("symbolic c, D = 1000", 4, lambda c: make().omega(c, 1000), {}, baseline="peer")
-    rivals = {"DomainMatrix": lambda _: peers.domain_matrix(name, 14, True)}
-    yield row("symbolic c and θ, D = 14", 20, lambda c: make(ps.theta).omega(c, 14), rivals, same_function)
-    yield row("symbolic c and θ, D = 40", 0, lambda c: make(ps.theta).omega(c, 40), {}, baseline="peer")
+    yield row("symbolic c, D = 100, general tools", lambda c: make().omega(c, 100), rivals, same_function)
+    for depth in (100, 1000):
+        loop = {"python-flint polynomial loop": partial(peers.polynomial_loop, name, depth=depth)}
+        yield row(f"symbolic c, D = {depth}", partial(_omega, make, depth=depth), loop, same_function)
+    rivals = {"DomainMatrix": lambda _: peers.domain_matrix(name, 12, True)}
+    yield row("symbolic c and θ, D = 12", lambda c: make(ps.theta).omega(c, 12), rivals, same_function)
+    yield row("symbolic c and θ, D = 40", lambda c: make(ps.theta).omega(c, 40), {}, baseline="peer")
 
 
 def _process(*arguments):
@@ -69,22 +79,22 @@ def numeric(name):
     for suffix, rivals in (("", over_integers), (", peers in fractions", over_fractions)):
         yield Row(
             f"exact, D = 10^4{suffix}",
-            50,
             lambda c: make().omega(c, 10**4),
             rivals,
             lambda ours, theirs: (ours.p, ours.q) == (theirs.p, theirs.q),
         )
     yield Row(
         "50 digits, D = 10^5",
-        100,
         lambda c: make().omega(c, 10**5, 50),
-        {"mpmath loop": lambda c: peers.mpmath_loop(name, c, 10**5, 50)},
-        lambda ours, theirs: abs(ours / sp.Float(theirs, 60) - 1) < 1e-48,
+        {
+            "python-flint ball loop": lambda c: peers.ball_loop(name, c, 10**5, 50, lambda x, k: x / k),
+            "mpmath loop": lambda c: peers.mpmath_loop(name, c, 10**5, 50),
+        },
+        same_digits,
     )
-    yield Row("50 digits, D = 10^18", 1 / 3, lambda c: make().omega(c, 10**18, 50), {}, baseline="ours")
+    yield Row("50 digits, D = 10^18", lambda c: make().omega(c, 10**18, 50), {}, baseline="ours")
     yield Row(
         "float64, 1000 penalties, D = 10^4",
-        20,
         lambda c: ps.sweep(make(), "sojourn", c, 10**4),
         {"solve_banded": lambda c: peers.banded(name, c, 10**4)},
         partial(np.allclose, rtol=1e-6),
@@ -92,10 +102,43 @@ def numeric(name):
     )
     yield Row(
         "`psafa solve`, whole process",
-        1 / 4,
         lambda c: _process("-m", "psafa_symbolic", "solve", name, *c, "--depth", 1000),
         {"`import sympy`": lambda _: _process("-c", "import sympy")},
     )
+
+
+def _bounded_expansion(make, c):
+    series = make("1/d^2").expansion(c, terms=6)
+    return sp.N(series.as_expr(), 15), series.bound(from_depth=100)
+
+
+def schedules(name):
+    """Schedules with no closed form, against a loop that is written for each."""
+    make = getattr(ps, name)
+
+    def row(work, schedule, depth, by_hand):
+        loop = partial(peers.ball_loop, name, depth=depth, digits=50, schedule=by_hand)
+        ours = partial(_omega, make, depth=depth, digits=50, schedule=schedule)
+        return Row(work, ours, {"python-flint ball loop": loop}, same_digits)
+
+    def inverse_square(c, k):
+        return c / (k * k)
+
+    yield row("50 digits, θ = 1/d², D = 10^6", "1/d^2", 10**6, inverse_square)
+    deepest = partial(_omega, make, depth=10**100, digits=50, schedule="1/d^2")
+    yield Row("50 digits, θ = 1/d², D = 10^100", deepest, {}, baseline="ours")
+    loop = partial(peers.ball_loop, name, depth=10**5, digits=50, schedule=inverse_square)
+    yield Row(
+        "six terms, their constants and a proved bound, θ = 1/d²",
+        partial(_bounded_expansion, make),
+        {"python-flint ball loop, D = 10^5": loop},
+    )
+    for schedule, by_hand in (
+        ("max(1/d, 0.01)", lambda c, k: c / min(k, 100)),
+        ("1/(D + d)", lambda c, k: c / (10**5 + k)),
+        ("1/log(d + 2)^4", lambda c, k: c / arb(k + 2).log() ** 4),
+    ):
+        yield row(f"50 digits, θ = {schedule}, D = 10^5", schedule, 10**5, by_hand)
 
 
 def chains(name):
@@ -107,7 +150,6 @@ def chains(name):
 
     yield Row(
         "3.2e7 simulated steps, D = 50",
-        2,
         lambda given: automaton.simulate(given[0], 50, steps, runs, burn_in=0),
         {
             "QuantEcon": lambda given: peers.quantecon_paths(given[1].toarray(), steps, runs),
@@ -118,11 +160,10 @@ def chains(name):
 
     yield Row(
         "switching, floats, D = 10^5",
-        2,
         lambda c: ps.sweep(automaton, "expected_penalty", ps.switching(c, 0.01), depth),
         {"spsolve": lambda c: peers.sparse_switching(name, c, 0.01, depth)},
         partial(np.allclose, rtol=1e-4),
     )
 
 
-GROUPS = {"symbolic": symbolic, "numeric": numeric, "chains": chains}
+GROUPS = {"symbolic": symbolic, "numeric": numeric, "schedules": schedules, "chains": chains}

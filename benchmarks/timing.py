@@ -1,5 +1,6 @@
 """Timing one call."""
 
+import resource
 import sys
 import time
 
@@ -15,10 +16,16 @@ def forget():
                 value.cache_clear()
 
 
+def _processor_time():
+    """Of this process and those that it has run, so that other work on the machine counts for little."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def seconds(work, *inputs):
-    start = time.perf_counter()
+    start = _processor_time()
     result = work(*inputs)
-    return time.perf_counter() - start, result
+    return _processor_time() - start, result
 
 
 def duration(taken):

@@ -35,7 +35,8 @@ def test_the_routes_of_large_depths_run_at_a_small_one():
     assert check.agrees
     assert {route for route, depth in check.depths.items() if depth > 300} == {
         "closed form in balls", "large-n series", "stepping", "early stop", "exact, in blocks",
-        "exact, by the closed form", "array closed form", "compiled loop",
+        "exact, by the closed form", "array closed form", "compiled loop", "array loop",
+        "stepping in blocks", "early stop in blocks", "series in the depth",
     }  # fmt: skip
 
 

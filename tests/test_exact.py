@@ -1,14 +1,24 @@
 """Exact and closed-form results against an independent solve of the whole chain."""
 
+import random
+
+import numpy as np
 import oracle
 import pytest
 import sympy as sp
+from flint import fmpq, fmpq_mat
 from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Rational as R
 
 import psafa_symbolic as ps
 from psafa_symbolic import D, d, theta
+from psafa_symbolic.algebra.field import Field
+from psafa_symbolic.markov.branch import branch_sojourn
+from psafa_symbolic.model.environment import Environment
+from psafa_symbolic.recurrence.elimination import Front
+from psafa_symbolic.recurrence.recurrence import Rates
+from psafa_symbolic.solve.exact_size import exact_chain
 
 C = (R(1, 5), R(3, 5))
 PAPER = [ps.ambivalent, ps.optimistic, ps.pessimistic]
@@ -113,3 +123,83 @@ def test_structure():
     assert ps.pessimistic().structure((1, 1, 1), 4).period == 3
     assert ps.ambivalent().structure((0, 0), 3).closed_classes == (((1, 3),), ((2, 3),))
     assert ps.tsetlin().structure(ps.penalties(2), 200).irreducible
+
+
+MOVES = ["up", "d+2", "d+3", "stay", "down", "d-2", "d-3", "first", "last", "switch"]
+CHANCES = [
+    1,
+    R(1, 3),
+    1 / d,
+    3 / (d + 2),
+    sp.Max(1 / d, R(1, 3)),
+    sp.Max(0, 1 - d / 4),
+    1 / sp.sqrt(d),
+    1 / D,
+]
+
+
+def outcome(call):
+    try:
+        return call()
+    except ps.NotErgodic:
+        return "several closed classes"
+
+
+def by_whole_chain(automaton, c, depth):
+    field = Field()
+    found = branch_sojourn(exact_chain(automaton.design, Environment(((c,),)), depth, field))
+    return sp.oo if found is None else field.expr(found)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_moves_and_any_traps_agree_with_the_whole_chain(seed):
+    draw = random.Random(seed)
+    entry = draw.choice(["first", "first", "last", "last", "neutral"])
+    moves, chances = (["up", "stay", "down"], CHANCES[:2]) if entry == "neutral" else (MOVES, CHANCES)
+    reward, penalty = (
+        dict(zip(draw.sample(moves, 2), (p, 1 - p), strict=True)) for p in draw.choices(chances, k=2)
+    )
+    a = ps.by_depth(reward, penalty, entry=entry)
+    penalties, depths = [R(0), R(1, 4), R(1)], [1, 2, 3, 6]
+    for c in penalties:
+        expected = [outcome(lambda c=c, k=k: by_whole_chain(a, c, k)) for k in depths]
+        for depth, right in zip(depths, expected, strict=True):
+            for digits in (None, 30):
+                found = outcome(lambda c=c, k=depth, n=digits: a.sojourn(c, k, n))
+                assert found == right or oracle.close(found, right, 29)
+        swept = outcome(lambda c=c: ps.sweep(a, "sojourn", float(c), np.repeat(depths, 3))[::3].tolist())
+        refusal = next((x for x in expected if isinstance(x, str)), None)
+        assert swept == (refusal or pytest.approx(list(map(float, expected)), rel=1e-13))
+
+
+@pytest.mark.parametrize("moves", [("up", "first"), ("d+2", "down"), ("last", "d-2")], ids=str)
+def test_any_moves_can_be_nested(moves):
+    def make(schedule):
+        return ps.by_depth(moves[0], {"switch": theta[d], moves[1]: 1 - theta[d]}, theta=schedule)
+
+    point = {theta[k]: R(2, k + 2) for k in range(1, 13)}
+    general, particular = make(theta[d]), make(2 / (d + 2))
+    assert general.stationary(C, 12).xreplace(point) == particular.stationary(C, 12)
+
+
+def test_the_elimination_has_room_for_phases():
+    """Tsetlin's automaton: the mean time to a switch, with penalties that swap, against one linear solve."""
+    depth, one, zero = 4, fmpq_mat([[1, 0], [0, 1]]), fmpq_mat(2, 2)
+    changes = fmpq_mat([[9, 1], [3, 7]]) / 10
+    down = fmpq_mat([[fmpq(1, 5), 0], [0, fmpq(3, 5)]]) * changes
+    up = changes - down
+    rates = Rates((up,), (down,), zero, zero, zero)
+    front = Front.initial(rates, zero, one)
+    for k in range(1, depth + 1):
+        stay, rates = (up, rates._replace(ups=(zero,))) if k == depth else (zero, rates)
+        visits = (one - stay - down * front.behind[0].onward[0]).inv()
+        front = front.joined(front.row(rates, zero, one).mapped(visits.__mul__), zero)
+    system = sp.eye(2 * depth)
+    for k in range(depth):
+        for target, block in ((min(k + 1, depth - 1), up), (k - 1, down)):
+            if target >= 0:
+                system[2 * k : 2 * k + 2, 2 * target : 2 * target + 2] -= sp.Matrix(
+                    2, 2, [R(str(x)) for x in block.entries()]
+                )
+    times = front.start.time * fmpq_mat([[1], [1]])
+    assert [R(str(x)) for x in times.entries()] == system.solve(sp.ones(2 * depth, 1))[:2]

@@ -15,11 +15,9 @@ from psafa_symbolic import D, d
 from psafa_symbolic.algebra.special import enclosures
 from psafa_symbolic.checks import deep_routes
 from psafa_symbolic.closed_form import constant_rates, generating, minor_series, products, sums, two_sided
-from psafa_symbolic.markov import compiled
 from psafa_symbolic.paper import balance, claims_on_chains, deep_limit
-from psafa_symbolic.recurrence import ladder_stepping as stepping
-from psafa_symbolic.recurrence import transfer
-from psafa_symbolic.solve import array_forms, exact_sojourn
+from psafa_symbolic.recurrence import block_stepping, compiled, matching, stepping, steps
+from psafa_symbolic.solve import array_forms, by_formula
 
 c, PAIR, SLIGHTLY_MORE = sp.Symbol("c"), (R(1, 5), R(3, 5)), 1 + R(1, 10**15)
 
@@ -136,10 +134,17 @@ def nudged_estimate(right, *arguments):
     return type(found).exp(found.log + 1e-9, found.error)
 
 
-def blocks_one_depth_late(right, steps, start, stop):
-    found = right(steps, start, stop)
-    is_block = stop - start >= 2 * transfer.BLOCK
-    return [right(steps, start + 1, stop)[0], *found[1:]] if is_block else found
+def one_depth_late(right, blocks, depths):
+    return right(blocks, range(depths.start + 1, depths.stop + 1))
+
+
+def midpoint(right, *arguments):
+    return right(*arguments).mid()
+
+
+def nudged_floats(right, *arguments):
+    values, error = right(*arguments)
+    return values * (1 + 1e-9), error
 
 
 @pytest.mark.parametrize(
@@ -147,13 +152,17 @@ def blocks_one_depth_late(right, steps, start, stop):
     [
         ("closed form in balls", ps.ambivalent(), deep_routes, "formula_ball", nudged),
         ("large-n series", ps.pessimistic(), enclosures, "_watson_tail", nudged),
-        ("stepping", ps.pessimistic(), stepping, "product", lambda f, steps: f(steps[1:])),
-        ("early stop", ps.ambivalent(), stepping, "_whatever_follows", lambda f, *given: f(*given).mid()),
-        ("exact, in blocks", ps.pessimistic(), transfer.Steps, "integer_steps", blocks_one_depth_late),
-        ("exact, by the closed form", ps.ambivalent(), exact_sojourn, "rising_ratio",
+        ("series in the depth", ps.ambivalent("1/d^2"), matching.Matching, "sojourn", nudged),
+        ("stepping", ps.pessimistic(), stepping, "sojourn", nudged),
+        ("stepping in blocks", ps.pessimistic(), steps.Blocks, "over", one_depth_late),
+        ("early stop", ps.pessimistic(), stepping.Stepper, "bound", midpoint),
+        ("early stop in blocks", ps.ambivalent(), block_stepping.BlockStepper, "bound", midpoint),
+        ("exact, in blocks", ps.pessimistic(), steps.Blocks, "over", one_depth_late),
+        ("array loop", ps.krinsky(), deep_routes, "long_sojourns", nudged_floats),
+        ("exact, by the closed form", ps.ambivalent(), by_formula, "rising_ratio",
          lambda f, x, y, n: f(x, y, n - 1)),
         ("array closed form", ps.pessimistic(), array_forms, "_terminating_gauss", nudged_estimate),
-        ("compiled loop", ps.pessimistic(), compiled, "ladder_sojourns",
+        ("compiled loop", ps.pessimistic(), compiled, "birth_death_sojourns",
          lambda f, *given: f(*given) * (1 + 1e-9)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

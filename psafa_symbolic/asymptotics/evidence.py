@@ -15,7 +15,7 @@ from ..errors import CheckFailed, LimitExceeded, Undecided
 from ..model.domain import Domain
 from ..model.rules import Rules
 from ..recurrence.stepping import no_deeper_than
-from ..solve.sojourn import sojourn_ball
+from ..solve.routes import sojourn_ball
 from ..symbols import D
 from .constants import Constant
 from .expand import Combine, Expanded

@@ -11,7 +11,7 @@ from ..algebra.balls import digits_of
 from ..errors import LimitExceeded, NoClosedForm
 from ..model.design import Design
 from ..model.environment import Environment
-from ..recurrence.recurrence import simple_recurrence_of
+from ..recurrence.recurrence import recurrence_of
 from ..result import Result
 from ..solve import digits as rounded
 from ..solve import exact, in_depth
@@ -98,7 +98,7 @@ def cross_check(design: Design, environment: Environment, depth: int, digits: in
             skipped[name] = str(reason)
     masses = rounded.rounded_stationary(design, environment, depth, exact_digits)
     agreed["stationary"] = agreeing_digits(masses, reference["stationary"], digits)
-    rules, recurrence = by_branch(design, environment), simple_recurrence_of(design)
+    rules, recurrence = by_branch(design, environment), recurrence_of(design)
     # In floats, a whole chain can gather one rounding a state.
     float_digits = min(digits, FLOAT_DIGITS, 15 - len(str(1 if rules else len(masses))))
     required = {name: float_digits if name == "float" else digits for name in agreed}

@@ -3,32 +3,35 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import sympy as sp
 from flint import arb, ctx, fmpq
 
-from ..algebra.balls import Real, bits_for, to_mpf
+from ..algebra.balls import BallEvaluator, Real, bits_for, to_mpf
 from ..algebra.field import Field
 from ..closed_form.sojourn import sojourn_at
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..model.environment import Penalties
 from ..model.rules import Rules
-from ..recurrence.ladder_stepping import Stepping
+from ..recurrence.block_stepping import BlockStepper
+from ..recurrence.early_stop import longest_stay
+from ..recurrence.floats import compiled_sojourns, has_compiled_loop, long_sojourns
+from ..recurrence.matching import far_sojourn
 from ..recurrence.recurrence import Recurrence
-from ..recurrence.transfer import Steps
+from ..recurrence.stepping import Stepper, no_deeper_than
+from ..recurrence.steps import Steps
 from ..solve.array_forms import ArrayEvaluator
-from ..solve.array_sojourns import TOLERANCE, stepped_in_floats
+from ..solve.by_formula import formula_at_depth, formula_ball
 from ..solve.estimates import EPSILON, Estimate
-from ..solve.exact_sojourn import exact_sojourn
-from ..solve.sojourn import formula_at_depth, formula_ball
+from ..solve.routes import SERIES_FROM, TOLERANCE, exact_sojourn
 from ..symbols import C, D
 from .agreement import GUARD, agreeing_digits, mpmath_sojourn
 
 DEEP = 320  # past every depth at which the choice of route changes
-VERY_DEEP = 10**5  # where the special functions are summed by their large-n series
-_SERIES, _EARLY, _ARRAYS, _COMPILED = "large-n series", "early stop", "array closed form", "compiled loop"
+VERY_DEEP = 10**5  # where series take over: the special functions' own, and those of the recurrence
 FLOAT_DIGITS = 12
 
 
@@ -54,14 +57,27 @@ class _Routes:
             raise NoClosedForm("it needs a closed form in special functions")
         return formula
 
-    def _stepping(self) -> Stepping:
-        _require(self.recurrence.is_plain, "it needs no jump, and no entry at the last depth")
-        return Stepping(self.recurrence, self.penalty, self.depth, self.bits)
+    def _with_neutral_state(self, found: arb | None) -> Real | None:
+        with ctx.workprec(self.bits + 32):
+            numbers = BallEvaluator({C: BallEvaluator()(self.penalty), D: fmpq(self.depth)})
+            return None if found is None else self.recurrence.with_neutral_state(found, numbers)
+
+    def _stepper(self) -> Stepper:
+        return Stepper(self.recurrence, self.penalty, self.bits, self.depth)
+
+    @property
+    def goes_in_blocks(self) -> bool:
+        return BlockStepper(self.recurrence, self.penalty, self.bits, self.depth).is_quick
+
+    def _blocks(self) -> BlockStepper:
+        _require(self.goes_in_blocks, "it needs rational rates, and few kinds of move")
+        return BlockStepper(self.recurrence, self.penalty, self.bits, self.depth)
 
     def rational_steps(self) -> Steps:
         field = Field()
         steps = Steps(self.recurrence, field, field(self.penalty), self.depth)
-        _require(steps.in_integers is not None and not field.atoms_of(*steps.last), "it needs rational rates")
+        is_numeric = all(each.is_numeric for each in steps.stretches) and not field.atoms_of(*steps.last)
+        _require(is_numeric, "it needs rational rates")
         return steps
 
     def in_balls(self) -> Real | None:
@@ -72,20 +88,32 @@ class _Routes:
             raise NoClosedForm("the closed form has a pole at this depth") from None
 
     def stepped(self) -> Real | None:
-        return self._stepping().to_the_end()
+        try:
+            return self._with_neutral_state(self._stepper().sojourn(self.depth))
+        except ZeroDivisionError:
+            raise NoClosedForm("it needs a branch with no trap before the last depth") from None
+
+    def stepped_in_blocks(self) -> Real | None:
+        return self._with_neutral_state(self._blocks().sojourn(self.depth))
+
+    def _stopped_early(self, stepper: Stepper | BlockStepper) -> Real:
+        longest = longest_stay(self.recurrence, self.penalty, self.depth)
+        found = None if longest is None else stepper.bound(self.depth, longest)
+        _require(found is not None and _claimed_digits(found) > 0, "the last depth may matter here")
+        return self._with_neutral_state(found)
 
     def stopped_early(self) -> Real:
-        found = next(self._stepping().bounds(self.depth), None)
-        _require(found is not None and _claimed_digits(found) > 0, "the last depth may matter here")
-        return found
+        return self._stopped_early(self._stepper())
+
+    def stopped_early_in_blocks(self) -> Real:
+        return self._stopped_early(self._blocks())
+
+    def by_series(self) -> Real | None:
+        with no_deeper_than(SERIES_FROM):
+            return far_sojourn(self.recurrence, self.penalty, self.depth, self.bits)
 
     def in_blocks(self) -> Real | None:
-        self._stepping()
-        steps = self.rational_steps()
-        numerator, denominator = steps.exact()
-        if denominator == 0:
-            return None
-        return self.recurrence.with_neutral_state(fmpq(numerator, denominator), steps.evaluator)
+        return self.rational_steps().exact()
 
     def exact(self) -> Real | None:
         self._formula()
@@ -95,7 +123,7 @@ class _Routes:
         return found
 
     def in_arrays(self) -> Real:
-        formula = sojourn_at(self.recurrence, C, True)
+        formula = sojourn_at(self.recurrence, C, True) if self.recurrence.is_simple else None
         _require(
             formula not in (None, sp.oo) and self.depth > 1, "it needs a closed form in special functions"
         )
@@ -107,27 +135,37 @@ class _Routes:
         with ctx.workprec(self.bits + 64):
             return arb(str(np.ravel(found.log)[0])).exp()
 
-    def compiled(self) -> Real:
-        _require(
-            self.recurrence.is_plain and self.recurrence.entry == "first",
-            "it needs no jump, and entry at the first depth",
-        )
+    def _in_floats(self, route: Callable[[Recurrence, Any, Any], tuple[Any, Any]]) -> Real:
+        penalty = np.array([np.longdouble(str(sp.N(self.penalty, 25)))])
         with np.errstate(all="ignore"):
-            (found,) = stepped_in_floats(
-                self.recurrence, np.array([float(self.penalty)]), np.array([self.depth])
-            )
+            (found,), _ = route(self.recurrence, penalty, np.array([self.depth]))
         _require(found < np.inf, "the sojourn is past the range of floats")
-        return arb(found)
+        with ctx.workprec(self.bits + 64):
+            return arb(str(found))
+
+    def compiled(self) -> Real:
+        _require(has_compiled_loop(self.recurrence), "it needs steps of one, and entry at the first depth")
+        return self._in_floats(compiled_sojourns)
+
+    def in_long_floats(self) -> Real:
+        return self._in_floats(long_sojourns)
 
 
 _ROUTES: dict[str, Callable[[_Routes], Real | None]] = {
     "closed form in balls": _Routes.in_balls,
     "stepping": _Routes.stepped,
-    _EARLY: _Routes.stopped_early,
+    "stepping in blocks": _Routes.stepped_in_blocks,
+    "early stop": _Routes.stopped_early,
+    "early stop in blocks": _Routes.stopped_early_in_blocks,
     "exact, in blocks": _Routes.in_blocks,
     "exact, by the closed form": _Routes.exact,
-    _ARRAYS: _Routes.in_arrays,
-    _COMPILED: _Routes.compiled,
+    "array closed form": _Routes.in_arrays,
+    "compiled loop": _Routes.compiled,
+    "array loop": _Routes.in_long_floats,
+}
+_VERY_DEEP_ROUTES: dict[str, Callable[[_Routes], Real | None]] = {
+    "large-n series": _Routes.in_balls,
+    "series in the depth": _Routes.by_series,
 }
 
 
@@ -139,24 +177,30 @@ def check_deep_routes(
         rules.validate(max(depth, DEEP))
         depth = max(depth, DEEP)
 
+    @cache
+    def very_deep(penalty: sp.Expr) -> sp.Expr | None:
+        """mpmath would take too long at this depth, and a pass to the end uses no formula and no series."""
+        routes = _Routes(rules, recurrence, penalty, VERY_DEEP, digits)
+        found = routes.stepped_in_blocks() if routes.goes_in_blocks else routes.stepped()
+        return None if found is None else _midpoint(found, digits)
+
+    deep = cache(lambda penalty: mpmath_sojourn(rules, penalty, depth, digits))
+
     def outcome(name: str, penalty: sp.Expr) -> Outcome:
-        routes = _Routes(rules, recurrence, penalty, VERY_DEEP if name == _SERIES else depth, digits)
-        if name == _SERIES:
-            # mpmath would take too long at this depth, and stepping shares no code with a closed form.
-            routes.rational_steps()
-            found, stepped = routes.in_balls(), routes.stepped()
-            reference = None if stepped is None else _midpoint(stepped, digits)
-        else:
-            found, reference = _ROUTES[name](routes), mpmath_sojourn(rules, penalty, depth, digits)
+        routes = _Routes(rules, recurrence, penalty, depth if name in _ROUTES else VERY_DEEP, digits)
+        found = (_ROUTES | _VERY_DEEP_ROUTES)[name](routes)
+        reference = deep(penalty) if name in _ROUTES else very_deep(penalty)
         if found is None or reference is None:
             return Outcome(digits if found is reference else 0, digits, routes.depth)
-        # The compiled loop gathers a few roundings a depth.
-        promised = {_EARLY: _claimed_digits(found), _ARRAYS: FLOAT_DIGITS, _COMPILED: 14 - len(str(depth))}
+        promised = _claimed_digits(found) if name.startswith("early stop") else digits
+        promised = FLOAT_DIGITS if name == "array closed form" else promised
+        # A loop in floats gathers a few roundings a depth.
+        promised = 14 - len(str(depth)) if name.endswith("loop") else promised
         agreed = agreeing_digits([_midpoint(found, digits)], [reference], digits)
-        return Outcome(agreed, min(digits, promised.get(name, digits)), routes.depth)
+        return Outcome(agreed, min(digits, promised), routes.depth)
 
     ordered = sorted(set(penalties))
-    for name in (*_ROUTES, _SERIES):
+    for name in (*_ROUTES, *_VERY_DEEP_ROUTES):
         outcomes, reason = [], ""
         for penalty in dict.fromkeys((ordered[0], ordered[len(ordered) // 2], ordered[-1])):
             try:

@@ -18,7 +18,7 @@ from ..model.reading.values import is_sequence
 from ..progress import tracked
 from ..result import Result
 from ..solve.exact import as_exprs
-from ..solve.exact_sojourn import exact_chain
+from ..solve.exact_size import exact_chain
 
 _EXACT_WORK = 10**6
 _STORED_VALUES = 10**8

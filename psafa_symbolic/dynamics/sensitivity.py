@@ -21,7 +21,7 @@ from ..model.environment import Environment, Penalties
 from ..model.rules import Rules
 from ..result import Result
 from ..solve.exact import as_exprs
-from ..solve.exact_sojourn import exact_chain
+from ..solve.exact_size import exact_chain
 from ..symbols import d, theta
 
 

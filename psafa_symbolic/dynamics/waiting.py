@@ -21,7 +21,7 @@ from ..model.environment import Environment, Penalties, best_actions
 from ..result import Result
 from ..solve.digits import require_numbers
 from ..solve.exact import as_exprs
-from ..solve.exact_sojourn import exact_chain
+from ..solve.exact_size import exact_chain
 
 
 @dataclass(frozen=True, repr=False)

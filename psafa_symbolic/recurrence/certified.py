@@ -32,6 +32,7 @@ class Certifier(Solver):
     def __init__(self, modes: Modes, length: int, convert: Callable[[Element], Any]) -> None:
         super().__init__(modes, length, convert)
         self.depth = modes.tail.settles_at
+        self._errors: dict[tuple[int, int, int], tuple[Formal, arb]] = {}
 
     def root(self, depth: Any) -> arb:
         """x."""
@@ -121,14 +122,18 @@ class Certifier(Solver):
         found = super().difference(formal, shift)
         if found.error is not None:
             return found
+        key = id(formal), shift, self.depth  # the entry keeps the series alive
+        if key not in self._errors:
+            self._errors[key] = formal, self._error_of_difference(formal, shift)
+        return found._replace(error=self._errors[key][1])
+
+    def _error_of_difference(self, formal: Formal, shift: int) -> arb:
         assert formal.error is not None
         truncation = self._schwarz({shift: [ONE], 0: [ONE]}, formal, self.length, ())
         # The two ends' own errors. This holds from `depth` + |shift| on.
         x, error_order = self.root(self.depth), formal.order * Order.power(fmpq(-formal.exact_to, self.q))
         ends = self._majorant_of({shift: [ONE], 0: [ONE]}, Formal(error_order, [[ONE]], 1), ())(x)
-        return found._replace(
-            error=(truncation * self._without_logs(formal)[1] + ends * formal.error).upper()
-        )
+        return (truncation * self._without_logs(formal)[1] + ends * formal.error).upper()
 
     def value(self, formal: Formal, depth: int) -> arb:
         x, log = self.root(depth), arb(depth).log()

@@ -2,12 +2,19 @@
 
 Removing a depth sends each move into it on to where that depth leads. The chance of leaving a depth is the
 sum of its other moves, so nothing is ever subtracted. One pass gives T at every depth, and the last depth's
-own rates enter only at the end.
+own rates enter only at the end. `stepping.py` runs this in balls and floats, and `forests.py` takes the
+divisions out of it.
+
+In an environment with phases each rate is a matrix, from phase to phase. `Front.row` and `Front.joined` keep
+the order of their products, so they serve as they are. Only the division between them changes: a stay at a
+depth, or a return to it, may then change the phase, so the row is multiplied by (I - stay - return)⁻¹.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from ..errors import NotErgodic
+from ..markov.classes import not_ergodic
 from ..model.rules import Entry
 from .recurrence import Rates
 
@@ -15,6 +22,10 @@ from .recurrence import Rates
 def is_zero(value: Any) -> bool:
     """Exactly zero. `value != 0` is not its opposite, since that is false of any ball round zero."""
     return bool(value == 0)
+
+
+def cut_off() -> NotErgodic:
+    return not_ergodic(["one inside a branch", "one that never leads to it"])
 
 
 class Passage(NamedTuple):
@@ -33,6 +44,13 @@ class Passage(NamedTuple):
     def plus(self, weight: Any, other: "Passage") -> "Passage":
         onward = tuple(x + weight * y for x, y in zip(self.onward, other.onward, strict=True))
         return Passage(onward, *(x + weight * y for x, y in zip(self[1:], other[1:], strict=True)))
+
+    def shifted(self, zero: Any) -> "Passage":
+        """Without the walks that come out at the next depth."""
+        return self._replace(onward=(*self.onward[1:], zero))
+
+    def mapped(self, function: Callable[[Any], Any]) -> "Passage":
+        return Passage(tuple(map(function, self.onward)), *map(function, self[1:]))
 
 
 class Front(NamedTuple):
@@ -61,47 +79,52 @@ class Front(NamedTuple):
 
     def advanced(self, rates: Rates, zero: Any, one: Any) -> "Front":
         """With the next depth eliminated. Raises ZeroDivisionError if a walk can never leave it."""
-
-        def shifted(passage: Passage) -> Passage:
-            return passage._replace(onward=(*passage.onward[1:], zero))
-
-        row = Passage(rates.ups, *rates.exits, one)
-        for rate, passage in zip(rates.downs, self.behind, strict=True):
-            row = row.plus(rate, shifted(passage))
+        row = self.row(rates, zero, one)
         leaving = sum((*row.onward, row.switch, row.first), row.last)
         if leaving == zero:
             raise ZeroDivisionError
-        row = Passage(tuple(x / leaving for x in row.onward), *(x / leaving for x in row[1:]))
-        start, *behind = (shifted(each).plus(each.onward[0], row) for each in (self.start, *self.behind[:-1]))
-        return Front(start, (row, *behind))
+        return self.joined(row.mapped(lambda x: x / leaving), zero)
+
+    def row(self, rates: Rates, zero: Any, one: Any) -> Passage:
+        """One move from the next depth, followed until it ends or comes back; the returns are left out."""
+        row = Passage(rates.ups, *rates.exits, one)
+        for rate, passage in zip(rates.downs, self.behind, strict=True):
+            row = row.plus(rate, passage.shifted(zero))
+        return row
+
+    def joined(self, passage: Passage, zero: Any) -> "Front":
+        """With the walks that come out at the next depth sent on by its passage."""
+        kept = self.start, *self.behind[:-1]
+        start, *behind = (each.shifted(zero).plus(each.onward[0], passage) for each in kept)
+        return Front(start, (passage, *behind))
 
 
 def sojourn(start: Passage, behind: Sequence[Passage], last: Rates, entry: Entry, entered: Any) -> Any:
-    """T, where the next depth is the last; None if it is infinite.
+    """T, where the next depth is the last; None if it is infinite, as every stay then ends in one trap.
 
     A neutral state adds its own step, after which the branch is entered with the chance `entered`.
     """
+    if entry == "neutral":
+        found = 1 if entered == 0 else sojourn(start, behind, last, "first", entered)
+        return None if found is None else 1 + entered * found
     switch, restart, time = last.switch, last.first, 1
     for rate, passage in zip(last.downs, behind, strict=True):
         if not is_zero(rate):
             switch, restart = switch + rate * passage.switch, restart + rate * passage.first
             time = time + rate * passage.time
-    arrives = sum(start.onward, start.last)
-    if switch + restart == 0:
-        from_first, from_last = (
-            (None if not is_zero(arrives) or start.switch == 0 else start.time / start.switch),
-            None,
-        )
-    elif restart == 0 and start.first == 0:
-        from_last = time / switch
-        from_first = start.time + arrives * from_last
-    else:
-        leaving = switch + restart
-        ends = start.switch + arrives * (switch / leaving)
-        from_first = None if ends == 0 else (start.time + arrives * (time / leaving)) / ends
-        from_last = None if from_first is None else time / leaving + restart / leaving * from_first
-        from_last = time / switch if restart == 0 else from_last
-    found = from_last if entry == "last" else from_first
-    if entry == "neutral":
-        return entered + 1 if entered == 0 else None if found is None else 1 + entered * found
-    return found
+    arrives, leaving = sum(start.onward, start.last), switch + restart
+    if leaving == 0:
+        if is_zero(arrives) and (entry == "first" or start.switch == 0):
+            raise cut_off()
+        return None
+    if restart == 0 and start.first == 0:
+        return time / switch if entry == "last" else start.time + arrives * (time / switch)
+    ends = start.switch + arrives * (switch / leaving)
+    if entry == "last" and restart == 0:
+        if ends == 0:
+            raise cut_off()
+        return time / switch
+    if ends == 0:
+        return None
+    from_first = (start.time + arrives * (time / leaving)) / ends
+    return time / leaving + restart / leaving * from_first if entry == "last" else from_first

@@ -53,7 +53,7 @@ class Change:
     def add(self, coefficient: Any, power: int, logs: int) -> None:
         q, room = self.q, self.length - power
         self.logs += [ps.padded([], self.length) for _ in range(len(self.logs), logs + 1)]
-        for kept in range(logs + 1) if self.shift else ():
+        for kept in range(logs + 1) if self.shift and not is_zero(coefficient) else ():
             weight, row = coefficient * math.comb(logs, kept), self.logs[kept]
             gained = shifted_power(power, logs - kept, self.shift, q, -(-room // q))[1:]
             row[power + q :: q] = [x + weight * y for x, y in zip(row[power + q :: q], gained, strict=True)]
@@ -72,6 +72,7 @@ class Solver:
 
     def __init__(self, modes: Modes, length: int, convert: Callable[[Element], Any] = lambda x: x) -> None:
         self.modes, self.q, self.length, self.convert = modes, modes.q, length, convert
+        self._differences: dict[tuple[int, Order, int], tuple[Formal, Formal]] = {}
 
     def homogeneous(self, mode: Mode) -> Formal:
         if mode.order == UNIT and self.modes.killing is None:
@@ -86,17 +87,17 @@ class Solver:
     def _solved(self, order: Order, level: int, source: ps.Terms, seed: int | None) -> Formal:
         q, reach = self.q, self.length + level
         operator = conjugated(self.modes.tail.operator, order, q, reach, self.convert)
-        whole = ps.added(*operator.values())
+        whole = ps.trimmed(ps.added(*operator.values())[level:])  # the terms before these are zero
+        short = {k: ps.trimmed(terms) for k, terms in operator.items()}
         changes = {k: Change(k, q, reach) for k in operator if k}
         logs: list[list[Any]] = [ps.padded([], reach)]
         resonances = self._resonances(order)
         for j, wanted in enumerate(ps.padded([self.convert(x) for x in source], self.length)):
-            # The first `level` terms of `whole` are zero.
-            defects = [-ps.coefficient(whole[level:], row, j) for row in logs]
+            defects = [-ps.coefficient(whole, row, j) for row in logs]
             defects[0] += wanted
             for k, change in changes.items():
                 for m, row in enumerate(change.logs):
-                    defects[m] -= ps.coefficient(operator[k], row, j + level)
+                    defects[m] -= ps.coefficient(short[k], row, j + level)
             found = (
                 {seed: ONE}
                 if j == 0 and seed is not None
@@ -146,6 +147,12 @@ class Solver:
         """f(d + shift) - f(d)."""
         if formal.is_constant or shift == 0:
             return NOTHING
+        key = id(formal.logs), formal.order, shift  # the entry keeps those terms alive
+        if key not in self._differences:
+            self._differences[key] = formal, self._difference(formal, shift)
+        return self._differences[key][1]._replace(exact_to=formal.exact_to)
+
+    def _difference(self, formal: Formal, shift: int) -> Formal:
         length = len(formal.logs[0])
         change = Change(shift, self.q, length)
         for m, row in enumerate(formal.logs):

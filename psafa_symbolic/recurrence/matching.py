@@ -25,8 +25,8 @@ from .recurrence import LONGEST_STEP, Recurrence
 from .stepping import DEEPEST, Stepper
 from .tail import Tail
 
-_BITS_A_TERM = 5
-_LEAST_DEPTH = 128
+_BITS_A_TERM = 6, 8  # at few digits and at many: fewer terms need a deeper N, but terms cost as their square
+_FIRST_DEPTH = 128, 512  # about twice the bits, within these
 _CHECKED_FURTHER = 12
 _ROUNDED_BITS = 32
 _GUARD_BITS = 16
@@ -39,14 +39,14 @@ class Matching:
         self.modes, self.bits, tail = modes, bits, modes.tail
         self.is_proved = set(tail.operator) <= {-1, 0, 1} and len(tail.rates.ups) == 1
         growth = max(0, *(-start for start, _ in tail.sources.values()))
-        length = modes.q * (bits // _BITS_A_TERM + 6) + growth
+        length = modes.q * (bits // min(_BITS_A_TERM[0] + bits // 800, _BITS_A_TERM[1]) + 5) + growth
         self.precision = bits + 3 * length + 64
         with ctx.workprec(self.precision):
             self.certifier = Certifier(modes, length, self.convert)
             self.far = Far(self.certifier)
         self._formal = self.far.solutions, self.far.outer
         self._stepper = Stepper(tail.recurrence, tail.penalty, bits + 32)
-        self._next = max(_LEAST_DEPTH, tail.settles_at)
+        self._next = max(_FIRST_DEPTH[0], min(2 * bits, _FIRST_DEPTH[1]), tail.settles_at)
         self.constants: dict[Connection, arb] = {}
         self.holds_from: int | None = None
         self.is_final = False  # the series are as good as `bits`, so a larger N would gain nothing
@@ -153,11 +153,14 @@ def _matching(recurrence: Recurrence, penalty: sp.Expr, bits: int) -> Matching:
     return Matching(numeric_modes(recurrence, penalty), bits)
 
 
-def far_sojourn(recurrence: Recurrence, penalty: sp.Expr, depth: int, bits: int) -> Any:
-    """T with that many right bits, or None if it is infinite. Raises `TooShallow` if the depth is."""
+def far_sojourn(
+    recurrence: Recurrence, penalty: sp.Expr, depth: int, bits: int, deepest: int | None = None
+) -> Any:
+    """T with that many right bits, or None if it is infinite. Raises `TooShallow` unless the series hold from
+    `deepest` on, or from the depth itself."""
     for more in (0, bits, 3 * bits):
         each = matching(recurrence, penalty, bits + more)
-        found = each.until(partial(each.sojourn, depth), bits, depth)
+        found = each.until(partial(each.sojourn, depth), bits, deepest or depth)
         if not isinstance(found, arb) or found.rel_accuracy_bits() >= bits:
             return found
     raise TooShallow("the series in the depth cancel too far")

@@ -4,14 +4,22 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
-from flint import fmpq
+from flint import arb, arb_poly, fmpq
+
+from .elimination import is_zero
 
 Terms = Sequence[Any]
 NOUGHT = fmpq(0)
+_FEW_TERMS = 8  # past this, FLINT multiplies balls faster than a loop does
 
 
 def padded(terms: Terms, length: int) -> list[Any]:
     return [*terms[:length], *[NOUGHT] * (length - len(terms))]
+
+
+def trimmed(terms: Terms) -> Terms:
+    """Without the exact zeros at its end."""
+    return terms[: next((at for at in range(len(terms), 0, -1) if not is_zero(terms[at - 1])), 0)]
 
 
 def valuation(terms: Terms) -> int | None:
@@ -34,7 +42,9 @@ def coefficient(short: Terms, long: Terms, index: int) -> Any:
 
 
 def times(short: Terms, long: Terms, length: int) -> list[Any]:
-    long = padded(long, length)
+    short, long = trimmed(short), padded(long, length)
+    if len(short) > _FEW_TERMS and any(isinstance(x[-1], arb) for x in (short, long)):
+        return padded((arb_poly(list(short)) * arb_poly(long)).coeffs(), length)
     return [coefficient(short, long, at) for at in range(length)]
 
 
@@ -47,7 +57,7 @@ def quotient(top: Terms, bottom: Terms, length: int) -> list[Any]:
 
 def exponential(terms: Terms, length: int) -> list[Any]:
     """exp of a series with no constant term."""
-    slopes = [x * at for at, x in enumerate(terms[:length])][1:]
+    slopes = trimmed([x * at for at, x in enumerate(terms[:length])][1:])
     found: list[Any] = [fmpq(1)]
     for at in range(1, length):
         found.append(coefficient(slopes, found, at - 1) / at)

@@ -12,13 +12,13 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 
 from .. import limits
-from ..algebra.balls import BallEvaluator, NotEnclosed, enclosed, widened
+from ..algebra.balls import BallEvaluator, NotEnclosed, enclosed, plus_minus, widened
 from ..algebra.evaluator import Evaluator
 from ..progress import tracked
 from ..symbols import C, d
-from .elimination import Front
+from .elimination import Front, sojourn
 from .recurrence import Rates, Recurrence
-from .stretches import put, stretches
+from .stretches import final_rates, put, stretches
 
 DEEPEST = ContextVar("deepest", default=limits.STEPPED_DEPTH)  # how far an elimination may go
 _RUN = 32  # steps between checks of the balls, which each step widens by less than two bits
@@ -54,7 +54,7 @@ def unrolled(moves: Rates) -> Callable[[Sequence[Any], Sequence[Any]], list[Any]
     return sp.lambdify([inputs, list(rates.each())], outputs, "math", cse=True, docstring_limit=0)
 
 
-class _Columns(Evaluator):
+class Columns(Evaluator):
     """A formula in d at many depths, as an array of balls."""
 
     def __init__(self, depths: range, numbers: BallEvaluator) -> None:
@@ -106,8 +106,22 @@ class Stepper:
                     self._advance(depths, rates, numbers)
             return Front.of([widened(x, -self.bits) for x in self._front], self.recurrence.inner)
 
+    def bound(self, depth: int, longest: arb) -> arb:
+        """T from depth 1, whatever lies from `depth` on, if no mean time to a switch exceeds `longest`."""
+        start = self.front(depth).start
+        with ctx.workprec(self._precision):
+            arrives = sum(start.onward, start.last)
+            return (start.time + plus_minus(arrives * longest)) / (start.switch + arrives)
+
+    def sojourn(self, depth: int) -> arb | None:
+        """T without a neutral state's step, or None if it is infinite."""
+        front, entry = self.front(depth), "last" if self.recurrence.entry == "last" else "first"
+        with ctx.workprec(self._precision):
+            last = rate_balls(final_rates(self.recurrence, depth), {C: self.penalty}, self._precision)
+            return sojourn(*front, last, entry, 1)  # type: ignore[arg-type]
+
     def _advance(self, depths: range, rates: Rates, numbers: BallEvaluator) -> None:
-        rows = zip(*map(_Columns(depths, numbers), rates.each()), strict=True)
+        rows = zip(*map(Columns(depths, numbers), rates.each()), strict=True)
         for start in depths[::_RUN]:
             run = range(start, min(start + _RUN, depths.stop))
             found = reduce(self._step, islice(rows, _RUN), self._front)

@@ -7,9 +7,10 @@ from functools import lru_cache
 import sympy as sp
 
 from ..algebra.balls import sign_of
+from ..errors import Undecided
 from ..symbols import D, d, theta
 from .recurrence import Rates, Recurrence
-from .settling import NotRational, settled
+from .settling import settled
 
 
 def put(rates: Rates, values: Mapping[sp.Basic, sp.Expr]) -> Rates:
@@ -32,12 +33,20 @@ def stretches(recurrence: Recurrence, depths: range, last: int | None) -> Iterat
         start = stop
 
 
+def final_rates(recurrence: Recurrence, depth: int) -> Rates:
+    """At the last depth."""
+    values = {D: sp.Integer(depth)}
+    if recurrence.listed is not None and depth <= len(recurrence.listed):
+        values[theta[D]] = recurrence.listed[depth - 1].xreplace(values)
+    return put(recurrence.last, values)
+
+
 @lru_cache(maxsize=128)
 def _cuts(rates: Rates) -> tuple[int, ...] | None:
     """The first depth of each stretch. The depths beside a turn stand alone."""
     try:
         turns = {depth for rate in rates.each() for depth in settled(rate)[1]}
-    except NotRational:
+    except Undecided:
         return None
     return tuple(sorted({depth + shift for depth in turns for shift in range(3)}))
 

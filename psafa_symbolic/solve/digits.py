@@ -14,7 +14,7 @@ from ..markov.transitions import Chain, can_lump
 from ..model.design import Design
 from ..model.environment import Environment
 from .quantities import PENALTY, PROBABILITIES, Quantity, by_branch
-from .sojourn import sojourn_ball
+from .routes import sojourn_ball
 from .states import spread_over_states
 
 

@@ -16,10 +16,12 @@ from ..markov.elimination import stationary_distribution, stationary_masses
 from ..model.design import Design
 from ..model.environment import Environment, Penalties
 from ..model.rules import Rules
-from ..recurrence.recurrence import simple_recurrence_of
-from .exact_sojourn import exact_chain, exact_sojourn, nested_branch
+from ..recurrence.recurrence import recurrence_of
+from ..recurrence.steps import Steps
+from .by_formula import formula_at_depth
+from .exact_size import ExactSize, exact_chain
 from .quantities import FEW_ACTIONS, OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity, by_branch
-from .sojourn import formula_at_depth
+from .routes import exact_sojourn, is_nested
 from .states import spread_over_states
 
 _EXPANDED_TERMS = 60
@@ -55,7 +57,7 @@ def _sojourns(
         return _in_one_field(rules, field, distinct, depth)
     except LimitExceeded:
         # Beside a branch that traps the automaton, the size of the other sojourns is of no account.
-        recurrence = simple_recurrence_of(rules)
+        recurrence = recurrence_of(rules)
         if each_needed or recurrence is None or not {sp.S.Zero, sp.S.One} & set(distinct):
             raise
         formulas = {penalty: formula_at_depth(recurrence, penalty, depth) for penalty in distinct}
@@ -136,9 +138,10 @@ def exact_stationary(design: Design, environment: Environment, depth: int) -> li
 
     def within(penalty: sp.Expr) -> list[Any]:
         """The shares of the depths of one branch: FLINT's fractions if they are numbers, else SymPy."""
-        nested = nested_branch(rules, penalty, depth)
-        if nested is not None:
-            return nested.distribution()
+        recurrence, own = recurrence_of(rules), Field()
+        steps = None if recurrence is None else Steps(recurrence, own, own(penalty), depth)
+        if steps is not None and is_nested(ExactSize(steps)):
+            return steps.nested_shares()
         own = Field()
         masses = list(stationary_distribution(exact_chain(rules, Environment(((penalty,),)), depth, own)))
         return as_exprs(own, masses) if own.atoms else masses

@@ -18,10 +18,10 @@ from ..errors import NoClosedForm
 from ..model.design import Design
 from ..model.environment import Environment
 from ..model.rules import Rules
-from ..recurrence.ladder_stepping import stepped_sojourn
 from ..recurrence.recurrence import Recurrence, simple_recurrence_of
 from ..symbols import C, D, d, fresh_index
 from .quantities import FEW_ACTIONS, FLOW, PENALTY, PROBABILITIES, Quantity
+from .routes import eliminated_ball
 
 
 def require_simple_recurrence(design: Design, environment: Environment | None = None) -> Recurrence:
@@ -90,7 +90,7 @@ def _stepped(
     unknown = sp.Tuple(c, *recurrence.inner.each(), *recurrence.last.each()).free_symbols - {C, d, D}
     if unknown or not (size.is_Integer and size >= 1 and 0 <= c <= 1):
         raise NotEnclosed("stepping needs a whole depth and a penalty between 0 and 1")
-    found = stepped_sojourn(recurrence, c, int(size), ctx.prec, has_formula)
+    found = eliminated_ball(recurrence, c, int(size), ctx.prec, has_formula)
     return math.inf if found is None else found
 
 

@@ -17,12 +17,12 @@ from ..model.reading.values import is_sequence, read_probability, read_whole_dep
 from ..model.rules import Rules
 from ..model.validity import require_probabilities
 from ..progress import tracked
-from ..recurrence.recurrence import simple_recurrence_of
+from ..recurrence.recurrence import recurrence_of
 from ..symbols import D, d
-from .array_sojourns import sojourn_estimates
 from .digits import require_numbers, rounded_values
 from .estimates import Estimate
 from .quantities import OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity
+from .routes import sojourn_estimates
 
 _TOLERANCE = 8e-13
 _BEYOND_FLOATS = 800  # a logarithm past which a value is 0 or inf in float64
@@ -80,7 +80,7 @@ def _stationary_sweep(
     quantity.penalties_needed((sp.S.Half,) * len(penalties))
     table = np.empty((len(penalties) if quantity is PROBABILITIES else 1, int(np.prod(shape))))
     loose = np.ones(table.shape[1], bool)
-    recurrence = simple_recurrence_of(design)
+    recurrence = recurrence_of(design)
     if isinstance(design, Rules) and recurrence is not None and table.size:
         with np.errstate(all="ignore"):
             sojourns = []
@@ -143,7 +143,7 @@ def _read_depths(depth: Any) -> Any:
 
 def _validate(design: Design, depths: Any) -> None:
     """The deepest depth vouches for the others, unless the rules depend on D."""
-    recurrence, distinct = simple_recurrence_of(design), np.unique(depths)
+    recurrence, distinct = recurrence_of(design), np.unique(depths)
     if (
         recurrence is None
         or recurrence.depends_on_depth
