@@ -184,12 +184,10 @@ def check_deep_routes(
         found = routes.stepped_in_blocks() if routes.goes_in_blocks else routes.stepped()
         return None if found is None else _midpoint(found, digits)
 
-    deep = cache(lambda penalty: mpmath_sojourn(rules, penalty, depth, digits))
-
     def outcome(name: str, penalty: sp.Expr) -> Outcome:
         routes = _Routes(rules, recurrence, penalty, depth if name in _ROUTES else VERY_DEEP, digits)
         found = (_ROUTES | _VERY_DEEP_ROUTES)[name](routes)
-        reference = deep(penalty) if name in _ROUTES else very_deep(penalty)
+        reference = mpmath_sojourn(rules, penalty, depth, digits) if name in _ROUTES else very_deep(penalty)
         if found is None or reference is None:
             return Outcome(digits if found is reference else 0, digits, routes.depth)
         promised = _claimed_digits(found) if name.startswith("early stop") else digits

@@ -10,6 +10,7 @@ from typing import Any
 import mpmath
 
 mp = mpmath.MPContext()  # its own precision, which no other thread can set
+_LONG_EQUATION = 32
 Rows = Sequence[dict[int, Any]]  # the nonzero entries of P, as exact SymPy numbers
 
 
@@ -56,11 +57,14 @@ def _solve(rows: Rows, states: list[int]) -> dict[int, Any] | None:
             value = mp.mpf(entry.evalf(mp.dps + 5))
             equations[target][source] = equations[target].get(source, 0) + value
     users = {state: {state, *rows[state]} for state in states}
+    # A state that many lead to is kept to the end, or its long equation would fill the others.
+    states = sorted(states, key=lambda state: len(equations[state]) < _LONG_EQUATION)
+    rank = {state: at for at, state in enumerate(states)}
     for unknown in reversed(states[1:]):
         equation = equations[unknown]
         if equation[unknown] == 0:
             return None
-        for user in [user for user in users[unknown] if user < unknown]:
+        for user in [user for user in users[unknown] if rank[user] < rank[unknown]]:
             factor = equations[user].pop(unknown) / equation[unknown]
             for other, coefficient in equation.items():
                 if other != unknown:
