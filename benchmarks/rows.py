@@ -135,8 +135,8 @@ def schedules(name):
     )
     for schedule, by_hand in (
         ("max(1/d, 0.01)", lambda c, k: c / min(k, 100)),
-        ("1/(D + d)", lambda c, k: c / (10**5 + k)),
-        ("1/log(d + 2)^4", lambda c, k: c / arb(k + 2).log() ** 4),
+        ("1/(D + d^2)", lambda c, k: c / (10**5 + k * k)),
+        ("1/(D*sqrt(d))", lambda c, k: c * arb(k).rsqrt() / 10**5),
     ):
         yield row(f"50 digits, θ = {schedule}, D = 10^5", schedule, 10**5, by_hand)
 
