@@ -7,6 +7,7 @@ from functools import lru_cache
 import sympy as sp
 
 from ..closed_form.equation import Equation
+from ..closed_form.generating import Kernel
 from ..closed_form.sojourn import sojourn_at, solved_sojourn
 from ..closed_form.special_values import failing_values
 from ..model.domain import Domain
@@ -44,18 +45,13 @@ class ClosedFormExpansion:
 
 def formula_in(recurrence: Recurrence, penalty: sp.Expr, domain: Domain) -> sp.Expr | None:
     """The closed form that holds throughout the domain, which may have to be split for that."""
-    if recurrence.listed is not None:
-        return None
     recurrence, penalty = recurrence.replaced(domain.values), penalty.xreplace(domain.values)
-    if recurrence.depends_on_depth:
+    if not any(rate.has(d) for rate in recurrence.inner.each()):
         inner, last = (row.mapped(settled_in_depth) for row in (recurrence.inner, recurrence.last))
         recurrence = replace(recurrence, inner=inner, last=last)
     equation, outward = Equation(recurrence, {C: penalty}), None
-    if recurrence.is_plain and equation.is_rational and not recurrence.depends_on_depth:
-        up, down, switch = equation.polynomials.birth_death
-        if len(up) == len(down) == 2 and len(switch) == 1:
-            leading = equation.field.coefficients(equation.scale, d)[-1]
-            outward = domain.sign(domain(equation.expr((up[1] - down[1]) / leading))) > 0
+    if Kernel.applies(equation):
+        outward = domain.sign(domain(equation.expr(Kernel.tendency(equation)))) > 0
     formula = sojourn_at(recurrence, penalty, outward)
     if formula is not None and domain.symbols:
         for symbol, value in _special_values(recurrence, penalty, outward):

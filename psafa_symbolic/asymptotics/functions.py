@@ -13,7 +13,7 @@ from ..algebra.evaluator import Evaluator
 from ..algebra.field import horner
 from ..algebra.ratio import Element
 from ..algebra.special.functions import GammaU, Held, RisingRatio, harmonic, hyper
-from ..algebra.special.watson import watson_terms
+from ..algebra.special.watson import gauss_terms, pfaff, watson_terms
 from ..errors import Undecided
 from ..recurrence.order import FACTORIAL, POWER, UNIT, Order, stretched
 from ..symbols import D
@@ -174,18 +174,15 @@ class SeriesEvaluator(Evaluator):
     def _gauss(self, shift: Element, b: Element, c: Element, z: Element) -> Series:
         """2F1(-(D + shift), b; c; z)."""
         if self.region.domain.sign(z) < 0:
-            return self._exponential(1 - z, shift) * self._gauss(shift, c - b, c, z / (z - 1))
+            return self._exponential(1 - z, shift) * self._gauss(shift, *pfaff(b, c, z))
         constant = self.region.gamma(c) / self.region.gamma(c - b) * self.region.raised(1 / z, b)
         tail = self._watson_tail(self(D) + shift, b, c, z)
         return self._gamma_ratio(shift + 1, shift + 1 + b) * (1 + tail * b) * constant
 
     def _gauss_in_c(self, a: Element, b: Element, shift: Element, z: Element) -> Series:
         """2F1(a, b; D + shift; z): for z < 0 its defining series is asymptotic."""
-        total, term = self.in_powers([fmpq(0)] * self.width), self.monomial(UNIT)
-        for k in range(self.width):
-            total += term
-            term = term * ((a + k) * (b + k) * z / (k + 1)) / (self(D) + shift + k)
-        return total
+        terms = islice(gauss_terms(a, b, self(D) + shift, z), self.width - 1)
+        return sum(terms, self.in_powers([fmpq(0)] * self.width) + 1)
 
     def _kummer(self, shift: Element, c: Element, x: Element) -> Series:
         """1F1(-(D + shift); c; -x). Perron's formula gives the first term, and the recurrence the rest."""

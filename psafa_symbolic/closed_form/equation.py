@@ -40,9 +40,20 @@ class Equation:
     def is_rational(self) -> bool:
         return all(self.field.is_rational_in(rate, d) for rate in self.rates.each())
 
+    @property
+    def is_birth_death(self) -> bool:
+        """Whether the rows are tridiagonal and rational in d, and a stay starts in the first."""
+        return self.recurrence.is_plain and self.is_rational
+
     @cached_property
     def is_constant(self) -> bool:
         return not any(self.field.depends(rate, d) for rate in self.rates.each())
+
+    @cached_property
+    def reflects(self) -> bool:
+        """Whether the last row is an inner one with h_{D+1} = h_D, so that it needs no term of its own."""
+        inner = self.recurrence.inner.mapped(self.evaluator.given({d: self.D}))
+        return bool(self.last == inner._replace(ups=(), last=fmpq(0)))
 
     @cached_property
     def first(self) -> Rates:

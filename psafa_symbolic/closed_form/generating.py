@@ -49,6 +49,12 @@ class Kernel:
     def applies(equation: Equation) -> bool:
         return equation.is_rational and [len(row) for row in equation.polynomials.each()] == [2, 2, 1, 0, 0]
 
+    @staticmethod
+    def tendency(equation: Equation) -> Element:
+        """The drift far out. Its sign says which of the two roots is the nearer."""
+        up, down, _ = equation.polynomials.birth_death
+        return (up[1] - down[1]) / equation.field.coefficients(equation.scale, d)[-1]
+
     def _exponents(self) -> tuple[Element, Element]:
         """With ψ = (t - 1)(t - ρ) φ/t, the recurrence says that (t^(d+1) ψ)' is the whole integrand."""
         field, name = self.equation.field, sp.Dummy("t")

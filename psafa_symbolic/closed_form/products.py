@@ -75,7 +75,7 @@ def one_sided_sojourn(equation: Equation) -> sp.Expr | None:
     if h is None:
         return _harmonic_sojourn(equation)
     constant = equation.at(h, fmpq(1))
-    if equation.recurrence.reflects:
+    if equation.reflects:
         up, _, switch = equation.rates.birth_death
         # The last factor is rational in D, so it joins the product and shortens it.
         last = 1 / switch - h

@@ -35,7 +35,7 @@ def _derived(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
         found = sp.oo if reaches_last(equation) == sp.true else None
     elif equation.is_constant:
         found = constant_sojourn(equation)
-    elif not (recurrence.is_plain and equation.is_rational):
+    elif not equation.is_birth_death:
         found = None
     elif rates.down == 0:
         found = one_sided_sojourn(equation) if equation.last.down == 0 else None
@@ -84,7 +84,7 @@ def _any_sojourn(equation: Equation) -> sp.Expr:
         raise NoClosedForm("a list of θ ends at some depth, so it has no formula in D; give θ as a formula")
     found = _derived(equation)
     if found is not None:
-        if not equation.recurrence.reflects:
+        if not equation.reflects:
             # With one depth, the first row is the last, and a θ_D of its own replaces θ_1.
             alone = _entered(equation, equation.wait_at_first(equation.last)).xreplace({D: sp.S.One})
             found = Piecewise((alone, sp.Eq(D, 1)), (found, True))

@@ -1,7 +1,6 @@
 """Rates that hold D can make a formula 0/0 at one depth. A derivation at that depth stands in for it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import sympy as sp
 
@@ -26,6 +25,6 @@ def with_special_depths(
 ) -> sp.Expr:
     cases = []
     for depth in map(sp.Integer, special_depths(equation)):
-        recurrence = replace(equation.recurrence.replaced({D: depth}), reflects=False)
+        recurrence = equation.recurrence.replaced({D: depth})
         cases.append((closed(recurrence, C).xreplace({D: depth}), sp.Eq(D, depth)))
     return Piecewise(*cases, (formula, True)) if cases else formula

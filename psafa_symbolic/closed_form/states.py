@@ -31,7 +31,7 @@ def _solved_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
     if equation.is_constant and (found := constant_visits(equation)):
         return found
     rates = equation.rates
-    one_sided = equation.is_rational and equation.recurrence.is_plain and rates.down == 0 and rates.up != 0
+    one_sided = equation.is_birth_death and rates.down == 0 and rates.up != 0
     product = reach(equation) if one_sided else None
     if product is None:
         return None

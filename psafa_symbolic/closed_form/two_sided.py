@@ -43,7 +43,7 @@ def _fitted(kernel: Kernel, outward: bool | None) -> sp.Expr:
 
     def at_end(y: Solution) -> sp.Expr:
         """The left side of the last row; if it reflects, what that adds to an inner row, up to a factor."""
-        if equation.recurrence.reflects:
+        if equation.reflects:
             return y.step(D)
         down, switch = equation.expr(equation.last.down), equation.expr(equation.last.switch)
         return switch * y.value(D) + down * y.step(D - 1)
@@ -51,7 +51,7 @@ def _fitted(kernel: Kernel, outward: bool | None) -> sp.Expr:
     def tidy(expr: sp.Expr) -> sp.Expr:
         return equation.expr(equation.field(expr))
 
-    end_defect = (0 if equation.recurrence.reflects else drift) - at_end(particular)
+    end_defect = (0 if equation.reflects else drift) - at_end(particular)
     if equation.first.down == 0:
         # No step leaves through depth 0, so both solutions already satisfy the first row.
         return (tidy(particular.value(ONE)) + tidy(end_defect) / at_end(dominant)) / drift
@@ -68,7 +68,7 @@ def _fitted(kernel: Kernel, outward: bool | None) -> sp.Expr:
     if h is None or not ratio.free_symbols:
         # With no polynomial solution the exponent at 1 is negative, which an inward drift rules out.
         return fitted(kernel.minimal(h is None or bool(ratio < 1)))
-    tendency = equation.expr((kernel.up - kernel.down) / equation.field.coefficients(equation.scale, d)[-1])
+    tendency = equation.expr(Kernel.tendency(equation))
     sides = {True: tendency > 0, False: tendency < 0}
     if outward is not None:
         equation.directions.append(sides[outward])

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from flint import arb, ctx, fmpq
 
 from ..balls import NotEnclosed, Real, is_integer, plus_minus, power
-from .watson import watson_terms
+from .watson import gauss_terms, pfaff, watson_terms
 
 _MODERATE = 200
 _TOO_HARD = "this closed form cannot be evaluated here; call the method with a numeric depth and digits="
@@ -36,7 +36,7 @@ def gauss(a: Real, b: Real, c: Real, z: Real, effort: int) -> Real:
     if a < -_MODERATE and z < 0:
         with ctx.workprec(ctx.prec + _size_bits(a)):
             growth = power(1 - z, -a)
-        return growth * gauss(a, c - b, c, z / (z - 1), effort)
+        return growth * gauss(a, *pfaff(b, c, z), effort)
     if a < -_MODERATE and 0 < z < 1 and c > 0:
         try:
             return _gauss_by_watson(-a, b, c, z)
@@ -113,12 +113,11 @@ def _watson_tail(n: Real, b: Real, c: Real, z: Real) -> arb:
 
 def _gauss_for_large_c(a: Real, b: Real, c: Real, z: Real) -> arb:
     """For z < 0 and c > b > 0, Euler's integral bounds the error by the next term once a + k ≥ 0."""
-    total, term, tolerance = arb(0), arb(1), arb((1, -ctx.prec))
-    for k in range(4 * ctx.prec):
+    total, tolerance = arb(1), arb((1, -ctx.prec))
+    for k, term in zip(range(1, 4 * ctx.prec), gauss_terms(a, b, c, arb(z)), strict=False):
         if a + k >= 0 and abs(term) < tolerance:
             return total + plus_minus(term)
         total += term
-        term = term * ((a + k) * (b + k) * z / ((c + k) * (k + 1)))
     raise NotEnclosed(_TOO_HARD)
 
 
