@@ -88,6 +88,32 @@ def test_the_deepest_depth_agrees_with_more_digits(c):
         assert oracle.close(automaton.sojourn(c, 10**100, 30), automaton.sojourn(c, 10**100, 90), 29)
 
 
+@pytest.mark.parametrize(
+    "automaton",
+    [
+        ps.pessimistic("max(1/d, 0.01)"),
+        ps.pessimistic("1/(D + d^2)"),
+        ps.by_depth("up", {"switch": "1/d", "d-2": "1-1/d"}),
+        ps.by_depth("d+2", {"switch": "1/d^2", "down": "1-1/d^2"}),
+        ps.by_depth("up", {"switch": "1/d", "first": "1-1/d"}),
+    ],
+    ids=["max", "D", "down two", "up two", "reset"],
+)
+@pytest.mark.parametrize("c", [R(1, 5), R(7, 10)])
+def test_long_passes_and_series_agree_with_exact_values(automaton, c):
+    assert oracle.close(automaton.sojourn(c, 25_000, 40), automaton.sojourn(c, 25_000), 39)
+
+
+def test_digits_and_sweeps_reach_any_depth_without_a_closed_form():
+    assert str(ps.pessimistic("1/d^2").sojourn(0.2, 10**12, 22)) == "3.117084095648247103437e+24"
+    reset = ps.by_depth("up", {"switch": "1/d", "first": "1-1/d"})
+    limit = (1 - R(1, 4)) / (R(1, 4) ** 2 * sp.log(4))
+    assert oracle.close(reset.sojourn(0.25, 10**100, 40), limit, 39)
+    assert ps.sweep(reset, "sojourn", 0.25, 1e100) == pytest.approx(float(limit), rel=1e-12)
+    with pytest.raises(ps.LimitExceeded, match="no series"):
+        ps.ambivalent("exp(-d)").sojourn(0.2, 10**100, 10)
+
+
 def test_values_beyond_any_float():
     assert oracle.close(sp.log(ps.krinsky().omega((0.2, 0.6), 10**100, 20)), 10**100 * sp.log(3), 15)
 

@@ -12,7 +12,6 @@ from flint import arb, ctx, fmpq
 
 from ..algebra.balls import BallEvaluator, Real, bits_for, to_mpf
 from ..algebra.field import Field
-from ..closed_form.sojourn import sojourn_at
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..model.environment import Penalties
 from ..model.rules import Rules
@@ -24,7 +23,7 @@ from ..recurrence.recurrence import Recurrence
 from ..recurrence.stepping import Stepper, no_deeper_than
 from ..recurrence.steps import Steps
 from ..solve.array_forms import ArrayEvaluator
-from ..solve.by_formula import formula_at_depth, formula_ball
+from ..solve.by_formula import array_formula, formula_at_depth, formula_ball
 from ..solve.estimates import EPSILON, Estimate
 from ..solve.routes import SERIES_FROM, TOLERANCE, exact_sojourn
 from ..symbols import C, D
@@ -123,7 +122,7 @@ class _Routes:
         return found
 
     def in_arrays(self) -> Real:
-        formula = sojourn_at(self.recurrence, C, True) if self.recurrence.is_simple else None
+        formula = array_formula(self.recurrence)
         _require(
             formula not in (None, sp.oo) and self.depth > 1, "it needs a closed form in special functions"
         )

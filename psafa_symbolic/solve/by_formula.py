@@ -30,6 +30,14 @@ def formula_ball(formula: sp.Expr, penalty: sp.Expr, depth: int, bits: int) -> a
     return enclosed(lambda: BallEvaluator({D: fmpq(depth)}, EFFORT)(formula), bits, closeness)
 
 
+def array_formula(recurrence: Recurrence) -> sp.Expr | None:
+    """For any penalty; where the direction of the drift matters, for the outward one."""
+    if not recurrence.is_simple:
+        return None
+    general = sojourn_at(recurrence, C)
+    return sojourn_at(recurrence, C, True) if general is None or general.has(sp.Piecewise) else general
+
+
 def general_formula_ball(recurrence: Recurrence, penalty: sp.Rational, depth: int) -> arb:
     """By the formula for any penalty, at the working precision; nan if that gives nothing."""
     general = sojourn_at(recurrence, C) if recurrence.is_simple else None

@@ -14,7 +14,6 @@ from .. import limits
 from ..algebra.balls import BallEvaluator, NotEnclosed, Real
 from ..algebra.field import Field
 from ..algebra.ratio import Element
-from ..closed_form.sojourn import sojourn_at
 from ..errors import Undecided
 from ..markov.branch import branch_sojourn
 from ..markov.rounded import with_rounded_chain
@@ -31,7 +30,7 @@ from ..recurrence.stepping import DEEPEST, Stepper
 from ..recurrence.steps import Steps
 from ..symbols import C, D, d
 from .array_forms import ArrayEvaluator
-from .by_formula import exact_by_formula, formula_at_depth, formula_ball, general_formula_ball
+from .by_formula import array_formula, exact_by_formula, formula_at_depth, formula_ball, general_formula_ball
 from .estimates import EPSILON, Estimate, Floats
 from .exact_size import ExactSize, exact_chain
 
@@ -134,7 +133,7 @@ def _require_effort(steps: int) -> None:
 def sojourn_estimates(rules: Rules, recurrence: Recurrence, penalties: Floats, depths: Floats) -> Estimate:
     """T at each point of two flat arrays. What floats cannot settle is done in balls."""
     log, error = np.zeros_like(penalties), np.full(len(penalties), np.nan)
-    formula = sojourn_at(recurrence, C, True) if recurrence.is_simple else None
+    formula = array_formula(recurrence)
     is_compiled, varies = has_compiled_loop(recurrence), any(x.has(d) for x in recurrence.inner.each())
     is_dense = len(depths) > DENSE_POINTS and (
         len(np.unique(penalties)) * depths.max() < DENSE_STEPS_A_POINT * len(depths)
