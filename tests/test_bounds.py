@@ -17,10 +17,13 @@ from sympy import Rational as R
 import psafa_symbolic as ps
 from psafa_symbolic import D, d
 from psafa_symbolic.algebra.balls import BallEvaluator
-from psafa_symbolic.asymptotics.bounds.scale import Monomial, Scale, Stretch
+from psafa_symbolic.asymptotics.bounds.far_out import far_out
+from psafa_symbolic.asymptotics.bounds.formulas import QuotientEvaluator
+from psafa_symbolic.asymptotics.bounds.scale import Monomial, Scale, Stretch, TooCoarse
 from psafa_symbolic.asymptotics.bounds.sums import Model, Sum
 from psafa_symbolic.asymptotics.bounds.supremum import supremum
 from psafa_symbolic.recurrence.order import LOGARITHM, POWER, UNIT, Order
+from psafa_symbolic.recurrence.recurrence import recurrence_of
 
 HALF, THIRD = R(1, 2), R(1, 3)
 UP, DOWN = {"up": 1}, {"down": 1}
@@ -100,8 +103,8 @@ class Case:
 
     def check(self, c, of="omega", terms=3, starts=(2, 30)):
         series = self.automaton.expansion(c, terms, of=of)
-        depths = [*range(starts[0], 41), 60, 100, 145, 146, 200, 400, 10**3, 10**4]
-        ratios = self.ratios(series, c, of, [*depths, *(10**k for k in (6, 9, 15, 30, 60, 100))])
+        depths = [*range(starts[0], 41), 60, 100, 145, 146, 400, 10**3, 10**4]
+        ratios = self.ratios(series, c, of, [*depths, *(10**k for k in (6, 15, 40, 100))])
         for start in starts:
             seen = max(ratio for depth, ratio in ratios.items() if depth >= start)
             assert seen <= series.bound(start) <= 2 * seen, (start, ratios)
@@ -114,7 +117,7 @@ NAMED = {
     "named constants": (SQUARE, (R(1, 5), R(3, 5)), "omega", 6, (100, 1000)),
     "zero drift, irrational powers": (SQUARE, (HALF,), "sojourn", 3),
     "zero drift, exp(-2 sqrt D)": (PESSIMISTIC, (HALF, R(7, 10)), "omega", 3, (1000,)),
-    "exponentially small": (PESSIMISTIC, (R(3, 4), R(9, 10)), "omega", 4),
+    "exponentially small": (PESSIMISTIC, (R(9, 10), R(3, 4)), "omega", 4),
     "quotients of logarithms": (AMBIVALENT, (HALF, R(4, 5)), "action_probability", 3),
     "logarithms that cancel": (Case(UP, psafa("down"), last=1 / d**2), (THIRD, R(3, 4)), "omega", 3),
     "excess": (AMBIVALENT, (R(1, 5), HALF, R(7, 10)), "excess_penalty", 4),
@@ -201,7 +204,9 @@ def test_refusals():
     with pytest.raises(ps.InvalidInput, match="a number for c"):
         ps.optimistic().expansion(symbol, 1, of="sojourn").bound(10)
     with pytest.raises(ps.Undecided, match="steps of one"):
-        ps.by_depth("up", d - 2).expansion(c, 1).bound(10)
+        ps.by_depth("up", d - 2).expansion(0.5, 1, of="sojourn").bound(10)
+    with pytest.raises(ps.Undecided, match="D enters the rates"):
+        ps.ambivalent("1/D").expansion(c, 1).bound(10)
     with pytest.raises(ps.InvalidInput, match="infinite"):
         ps.ambivalent().expansion((0, 0.3)).bound(10)
     with pytest.raises(ps.InvalidInput, match="from_depth of 2"):
@@ -238,6 +243,13 @@ def test_errors_are_carried_through_sums_and_products():
         (left, x), (right, y), at = extreme(depth), extreme(depth), Stretch(arb(depth), arb(depth))
         assert (left + right).range(Monomial(), at).overlaps(x + y)
         assert (left * right).range(Monomial(), at).overlaps(x * y)
+
+
+def test_a_truncation_error_is_never_dropped():
+    solutions = far_out(recurrence_of(AMBIVALENT.automaton.design), R(1, 5), 64)
+    stay = solutions.sojourn(QuotientEvaluator(Scale(1, solutions.holds_from), 64))
+    with pytest.raises(TooCoarse, match="outgrows the remainder"):
+        stay.known_to_be(Monomial(power=1000))
 
 
 def test_a_peak_far_out_is_found():

@@ -49,7 +49,7 @@ class Shallow:
         with ctx.workprec(bits):
             numbers = _with_numbers_of(total, remainder)
             ends = (_evaluated(numbers, total, remainder, depth) for depth in (depths[0], depths[-1]))
-            lost = max((abs(value) / size + 1).log_base(2).upper() for value, size in ends)
+            lost = max((value.abs_upper() / size + 1).log_base(2).upper() for value, size in ends)
         bits = max(bits, int(float(lost)) + _SPARE_BITS + bits // 8)
 
         def fronts(c: sp.Expr) -> Iterator[Front]:
@@ -98,7 +98,7 @@ def _evaluated(numbers: BallEvaluator, total: sp.Expr, remainder: sp.Expr, depth
         value, size = arb(at(total)), arb(at(remainder))
     except ZeroDivisionError:
         value = size = arb.nan()
-    if value.is_finite() and size > 0:
+    if size > 0 and (value.rad() < size or not value.contains(0)) and value.is_finite():
         return value, size
     exact = sp.Tuple(total, remainder).xreplace({D: sp.Integer(depth)})
     if exact.has(sp.zoo, sp.nan) or exact[1] == 0:
