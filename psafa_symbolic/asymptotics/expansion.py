@@ -12,7 +12,7 @@ from ..errors import InvalidInput
 from ..model.reading.values import read_digits, read_whole_depth
 from ..result import Result
 from ..symbols import D
-from .bounds.bound import Quantity, proved_bound
+from .bound import Quantity, proved_bound
 from .constants import Constant
 
 

@@ -11,18 +11,18 @@ from typing import Any, Protocol
 import sympy as sp
 from flint import arb, ctx, fmpq
 
-from ... import limits
-from ...errors import InvalidInput, Undecided
-from ...model.environment import Penalties
-from ...model.rules import Rules
-from ...recurrence.recurrence import Recurrence
-from ..sojourns import require_recurrence
-from .far_out import FarOut, far_out, last_turn
-from .formulas import QuotientEvaluator
-from .quotients import Quotient
-from .scale import Monomial, Scale, TooCoarse
-from .shallow import Shallow
-from .supremum import supremum
+from .. import limits
+from ..errors import InvalidInput, Undecided
+from ..model.environment import Penalties
+from ..model.rules import Rules
+from ..recurrence.recurrence import Recurrence
+from .bound_far_out import FarOut, far_out, last_turn
+from .bound_formulas import QuotientEvaluator
+from .bound_quotients import Quotient
+from .bound_scale import Monomial, Scale, TooCoarse
+from .bound_shallow import Shallow
+from .bound_supremum import supremum
+from .sojourns import require_recurrence
 
 SLACK = fmpq(5, 4)  # the bound over a ratio that is proved to occur, before it is rounded up
 MOST_DEPTHS = 10**5  # that are evaluated one by one

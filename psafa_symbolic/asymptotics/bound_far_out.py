@@ -7,23 +7,23 @@ from typing import Any
 import sympy as sp
 from flint import arb, arb_poly, ctx, fmpq
 
-from ...algebra.balls import BallEvaluator
-from ...recurrence.certified import Certifier, order_at
-from ...recurrence.elimination import sojourn
-from ...recurrence.far import FALLING, RISING, Connection
-from ...recurrence.formal import CONSTANT, NOTHING, Formal, Solver
-from ...recurrence.growth import growth
-from ...recurrence.matching import matching
-from ...recurrence.order import LOGARITHM, Order
-from ...recurrence.recurrence import Recurrence
-from ...recurrence.settling import settled
-from ...recurrence.stepping import Stepper
-from ...recurrence.terminating import ExactSolver
-from ...symbols import C, D, d
-from .formulas import QuotientEvaluator
-from .quotients import Quotient
-from .scale import Scale
-from .sums import Model, Sum
+from ..algebra.balls import BallEvaluator
+from ..recurrence.certified import Certifier, order_at
+from ..recurrence.elimination import sojourn
+from ..recurrence.far import FALLING, RISING, Connection
+from ..recurrence.formal import CONSTANT, NOTHING, Formal, Solver
+from ..recurrence.growth import growth
+from ..recurrence.matching import matching
+from ..recurrence.order import LOGARITHM, Order
+from ..recurrence.recurrence import Recurrence
+from ..recurrence.settling import settled
+from ..recurrence.stepping import Stepper
+from ..recurrence.terminating import ExactSolver
+from ..symbols import C, D, d
+from .bound_formulas import QuotientEvaluator
+from .bound_quotients import Quotient
+from .bound_scale import Scale
+from .bound_sums import Model, Sum
 
 
 class _KeepingExact(Certifier):

@@ -6,16 +6,16 @@ from typing import Any
 import sympy as sp
 from flint import arb, ctx, fmpq
 
-from ...algebra.balls import BallEvaluator, sign_of
-from ...algebra.evaluator import Evaluator
-from ...errors import InvalidInput
-from ...model.domain import Domain
-from ...recurrence.elimination import Front, sojourn
-from ...recurrence.recurrence import Recurrence
-from ...recurrence.stepping import Stepper
-from ...symbols import C, D
-from ..expand import Combine
-from .scale import TooCoarse
+from ..algebra.balls import BallEvaluator, sign_of
+from ..algebra.evaluator import Evaluator
+from ..errors import InvalidInput
+from ..model.domain import Domain
+from ..recurrence.elimination import Front, sojourn
+from ..recurrence.recurrence import Recurrence
+from ..recurrence.stepping import Stepper
+from ..symbols import C, D
+from .bound_scale import TooCoarse
+from .expand import Combine
 
 _SPARE_BITS = 20
 

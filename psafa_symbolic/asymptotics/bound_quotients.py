@@ -11,9 +11,9 @@ from typing import Any
 
 from flint import arb
 
-from ...recurrence.order import LOGARITHM
-from .scale import Monomial, Scale, Stretch, TooCoarse
-from .sums import Sum
+from ..recurrence.order import LOGARITHM
+from .bound_scale import Monomial, Scale, Stretch, TooCoarse
+from .bound_sums import Sum
 
 
 class Quotient:

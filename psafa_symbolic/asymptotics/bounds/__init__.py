@@ -1,1 +1,0 @@
-"""Proved bounds on the error of an expansion (docs/bounds.md)."""
