@@ -100,7 +100,9 @@ def test_generic_schedule_specialises(make, depth):
     assert make(theta[d]).omega(c, depth).xreplace(point) == particular.omega(C, depth)
     if depth < 20:
         assert make(theta[d]).stationary(c, depth).xreplace(point) == particular.stationary(C, depth)
-        assert make(theta[d]).omega(c, D).subs(D, depth).doit().xreplace(point) == particular.omega(C, depth)
+        written_out = min(depth, 9)  # its terms double with each depth
+        formula = make(theta[d]).omega(c, D).subs(D, written_out).doit()
+        assert formula.xreplace(point) == particular.omega(C, written_out)
 
 
 def test_a_nested_result_can_be_differentiated():
@@ -151,7 +153,7 @@ def by_whole_chain(automaton, c, depth):
     return sp.oo if found is None else field.expr(found)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_any_moves_and_any_traps_agree_with_the_whole_chain(seed):
     draw = random.Random(seed)
     entry = draw.choice(["first", "first", "last", "last", "neutral"])

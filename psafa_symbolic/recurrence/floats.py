@@ -39,15 +39,15 @@ def long_sojourns(recurrence: Recurrence, penalties: Any, depths: Any) -> tuple[
             flat = step(flat, rates.T @ chances.T)
         reached, ends = depth, [_last_row(recurrence, sp.Integer(c), depth) for c in (0, 1)]
         fronts = np.stack(np.broadcast_arrays(*flat), axis=1)
+        # Traps, and a branch that is never entered, are left to the balls.
+        is_sound = np.isfinite(fronts).all(axis=1) & ((entered > 0) | (recurrence.entry != "neutral"))
         for point, lane in zip(points, lanes[points], strict=True):
             *downs, switch, first, last = chances[lane] @ ends
             row = Rates((), tuple(downs), switch, first, last)
             with suppress(NotErgodic):
                 found = sojourn(*Front.of(fronts[lane], shape), row, recurrence.entry, entered[lane])
-                is_known = (
-                    found is not None and found < _LARGEST and entered[lane] + (recurrence.entry != "neutral")
-                )
-                results[point] = found if is_known and np.isfinite(fronts[lane]).all() else np.nan
+                if found is not None and found < _LARGEST and is_sound[lane]:
+                    results[point] = found
     return results, _ROUNDINGS_A_DEPTH * float(np.finfo(np.longdouble).eps) * depths
 
 

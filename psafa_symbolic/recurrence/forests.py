@@ -79,9 +79,8 @@ class Forests:
         row = [0] * self._ups + list(row)
         return {at: x for at, moves in self._opening.items() if not is_zero(x := _sum(row[k] for k in moves))}
 
-    def step(self, row: Sequence[Any], convert: Callable[[Any], Any] | None = None) -> Matrix:
+    def step(self, row: Sequence[Any]) -> Matrix:
         sums = {moves: x for moves in self._sums if not is_zero(x := _sum(row[k] for k in moves))}
-        sums = sums if convert is None else {moves: convert(x) for moves, x in sums.items()}
         return {
             source: {at: sums[moves] for at, moves in column.items() if moves in sums}
             for source, column in enumerate(self._columns)

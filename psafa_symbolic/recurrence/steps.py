@@ -1,4 +1,4 @@
-"""The matrices of `forests.py` for one branch, over integers, polynomials and nested formulas."""
+"""The matrices of `forests.py` for one branch, over integers and polynomials."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -9,9 +9,8 @@ from flint import fmpq, fmpz, fmpz_poly
 
 from ..algebra.field import Field, horner
 from ..algebra.ratio import Element, Ratio, quotient
-from ..algebra.verbatim import Verbatim
 from ..symbols import C, D, d
-from .forests import FEW_STATES, Matrix, applied, apply_all, forests_of, is_endless, mapped, power, times
+from .forests import FEW_STATES, Matrix, apply_all, forests_of, is_endless, mapped, power, times
 from .recurrence import Rates, Recurrence
 from .stretches import stretches
 
@@ -139,46 +138,6 @@ class Steps:
         flat = [self.field.coefficients(x, *atoms) for row in rows for x in row]
         polynomials = map(fmpz_poly, _scaled_to_integers(flat))
         return [[next(polynomials) for _ in row] for row in rows]
-
-    @cached_property
-    def _formulas(self) -> tuple[list[Matrix], dict[int, sp.Expr]]:
-        recurrence, expr, one = self.recurrence, self.field.expr, fmpq(1)
-        rows = (recurrence.rates(self.evaluator, k) for k in range(1, self.depth))
-        last = self.forests.opening([*recurrence.last_rates(self.evaluator, self.depth).each(), one])
-        steps = [self.forests.step([*row.each(), one], expr) for row in rows]
-        return steps, {at: expr(x) for at, x in last.items()}
-
-    def nested(self) -> sp.Expr | None:
-        """T with the halves of the product left unexpanded. It then grows as D², and not as 2^D, and nests
-        only log D deep, where a continued fraction would exhaust the stack in `diff`."""
-        numerator, denominator = self.forests.closed(apply_all(*self._formulas))
-        return None if is_endless(numerator, denominator) else (Verbatim(numerator) / denominator).expr
-
-    def nested_shares(self) -> list[sp.Expr]:
-        """The share of each depth in a stay: the terms of N, by the depth that stops the clock."""
-        (steps, last), forests = self._formulas, self.forests
-
-        def part(vector: dict[int, Any], is_timed: bool) -> dict[int, Any]:
-            return {at: x for at, x in vector.items() if (at in forests.timed) == is_timed}
-
-        stopped = [
-            applied(step, apply_all([_untimed(x, forests.timed) for x in steps[at + 1 :]], part(last, False)))
-            for at, step in enumerate(steps)
-        ]
-        weights = [
-            forests.closed(apply_all(steps[:at], part(x, True)))[0] for at, x in enumerate((*stopped, last))
-        ]
-        total, denominator = forests.closed(apply_all(steps, last))
-        is_endless(total, denominator)
-        return [(Verbatim(weight) / total).expr for weight in weights]
-
-
-def _untimed(matrix: Matrix, timed: set[int]) -> Matrix:
-    return {
-        source: {at: x for at, x in column.items() if at not in timed}
-        for source, column in matrix.items()
-        if source not in timed
-    }
 
 
 def _scaled_to_integers(rows: Sequence[Sequence[fmpq]]) -> list[list[Any]]:

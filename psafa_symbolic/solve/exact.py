@@ -18,6 +18,7 @@ from ..model.environment import Environment, Penalties
 from ..model.rules import Rules
 from ..recurrence.recurrence import recurrence_of
 from ..recurrence.steps import Steps
+from ..recurrence.unexpanded import Unexpanded
 from .by_formula import formula_at_depth
 from .exact_size import ExactSize, exact_chain
 from .quantities import FEW_ACTIONS, OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity, by_branch
@@ -141,7 +142,7 @@ def exact_stationary(design: Design, environment: Environment, depth: int) -> li
         recurrence, own = recurrence_of(rules), Field()
         steps = None if recurrence is None else Steps(recurrence, own, own(penalty), depth)
         if steps is not None and is_nested(ExactSize(steps)):
-            return steps.nested_shares()
+            return Unexpanded(steps).shares()
         own = Field()
         masses = list(stationary_distribution(exact_chain(rules, Environment(((penalty,),)), depth, own)))
         return as_exprs(own, masses) if own.atoms else masses

@@ -28,6 +28,7 @@ from ..recurrence.matching import far_sojourn
 from ..recurrence.recurrence import Recurrence, recurrence_of
 from ..recurrence.stepping import DEEPEST, Stepper
 from ..recurrence.steps import Steps
+from ..recurrence.unexpanded import Unexpanded
 from ..symbols import C, D, d
 from .array_forms import ArrayEvaluator
 from .by_formula import array_formula, exact_by_formula, formula_at_depth, formula_ball, general_formula_ball
@@ -60,7 +61,7 @@ def exact_sojourn(rules: Rules, field: Field, penalty: sp.Expr, depth: int) -> E
     steps = Steps(recurrence, field, field(penalty), depth)
     size = ExactSize(steps)
     if is_nested(size):
-        return steps.nested()
+        return Unexpanded(steps).sojourn()
     by_formula = depth > EXACT_BY_FORMULA_FROM and not (size.atoms and recurrence.is_plain)
     formula = formula_at_depth(recurrence, penalty, depth) if by_formula else None
     if formula is not None and not formula.has(D):
@@ -106,7 +107,7 @@ def eliminated_ball(
             return far_sojourn(recurrence, penalty, depth, bits, steps)
         except Undecided as reason:
             remedy = f"there is no series in the depth either ({reason}), so use a smaller depth"
-    _require_effort(work)
+    _require_effort(steps)
     stepper = blocks if blocks.is_quick else Stepper(recurrence, penalty, bits + 16, depth)
     reach = (
         work if work <= limits.STEPPED_DEPTH else limits.STEPPED_DEPTH if has_formula else EARLY_STOP_TRIED_TO
