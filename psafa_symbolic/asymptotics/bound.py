@@ -25,7 +25,6 @@ from .bound_supremum import supremum
 from .sojourns import require_recurrence
 
 SLACK = fmpq(5, 4)  # the bound over a ratio that is proved to occur, before it is rounded up
-MOST_DEPTHS = 10**5  # that are evaluated one by one
 _FEW_DEPTHS = 500
 _BITS = 64
 _ATTEMPTS = ((_BITS, 1), (128, 2), (256, 4))  # the bits of the series, and N over the least that they allow
@@ -111,7 +110,7 @@ def _attempt(
 def _one_by_one(first: int, stop: int) -> range:
     if first < stop:
         remedy = f"use a from_depth of {stop:,} or more"
-        limits.require(stop, MOST_DEPTHS, "depths to evaluate before the series hold", remedy)
+        limits.require(stop, limits.BOUNDED_DEPTHS, "depths to evaluate before the series hold", remedy)
     return range(first, stop)
 
 

@@ -118,7 +118,7 @@ class Constant(Enclosed, sp.Function):
         return found.until(ball, ctx.prec)
 
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
-        """As in SymPy's own sums, what still cancels after many more bits is given as 0."""
+        """What is proved to be far smaller than the last bit of 1, and may be zero, is given as 0."""
         if self.free_symbols:
             return None
         for bits in (prec + _GUARD_BITS, 2 * prec + _CANCELLED_BITS):
@@ -126,7 +126,9 @@ class Constant(Enclosed, sp.Function):
                 ball = self.enclose(BallEvaluator())
             if ball.rel_accuracy_bits() >= prec:
                 return sp.Float._new(to_mpf(ball), prec)
-        return sp.Float(0) if ball.contains(0) else super()._eval_evalf(prec)
+        if ball.contains(0):
+            return sp.Float(0) if abs(ball) < arb((1, -prec - _CANCELLED_BITS // 2)) else None
+        return super()._eval_evalf(prec)
 
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr | None:
         return None if symbol in self.free_symbols else sp.S.Zero

@@ -28,7 +28,8 @@ _KEPT_TO, _OMITTED_TO = fmpq(1, 2**10), fmpq(1, 8)
 _STEPPED = 4_096
 _IRRATIONAL_HEIGHT = 10**6
 _BESIDE = sp.Rational(1, 128)
-_FAR_APART = (10**50, 10**100)
+_FAR_APART = (10**25, 10**50, 10**100)
+_GROWN = 100
 
 
 def _failed(what: str) -> CheckFailed:
@@ -158,6 +159,8 @@ def hold_threshold(rules: Rules, edge: sp.Expr, domain: Domain) -> None:
                 raise _failed("a threshold")
             for penalty, order in ((lower, own), (higher, other)):
                 _hold_order(rules, penalty, order.expr(numbers))
+    if edge != 0 and (halfway := order_of_sojourn(rules, edge / 2, numbers := Domain())):
+        _hold_order(rules, edge / 2, halfway.expr(numbers))
 
 
 def _wins_above(rules: Rules, penalty: sp.Expr, own: Any, numbers: Domain) -> bool:
@@ -168,15 +171,17 @@ def _wins_above(rules: Rules, penalty: sp.Expr, own: Any, numbers: Domain) -> bo
 
 
 def _hold_order(rules: Rules, penalty: sp.Expr, order: sp.Expr) -> None:
-    """T/order must be much the same at two huge depths."""
-    ratios = []
+    """T must not outgrow the order between two huge depths, nor fall behind it once it has begun to grow."""
+    stays, ratios = [], []
     for depth in _FAR_APART:
         try:
             with ctx.workprec(64 + 2 * depth.bit_length()):
                 if order.has(sp.Sum) or (stay := sojourn_ball(rules, penalty, depth, 16)) is None:
                     return
+                stays.append(arb(stay))
                 ratios.append(stay / arb(BallEvaluator({D: fmpq(depth)})(order)))
         except (Undecided, LimitExceeded):
             return  # there is no value so far out
-    if abs((ratios[1] / ratios[0]).log()) > 1:
+    gain = (ratios[2] / ratios[1]).log()
+    if gain > 1 or (gain < -1 and stays[1] > _GROWN * stays[0]):
         raise _failed("an order of growth")

@@ -36,6 +36,7 @@ class Expanded(NamedTuple):
     remainder: Sequence[Order] = ()
     spare: Sequence[Term] = ()
     errors: Sequence[Order] = ()
+    methods: tuple[str, ...] = ()
 
 
 def first_sojourn(sojourns: Sequence[Any], penalties: Sequence[Any]) -> Any:
@@ -51,6 +52,7 @@ def expand(
     """
     region = Region(domain)
     expanders = {c: expander(rules, c, region) for c in dict.fromkeys(penalties)}
+    methods = tuple(expanders[c].method for c in penalties)
     widths = [count + 2, 2 * count + 4, 3 * count + 8]
     for width in widths:
         try:
@@ -76,7 +78,7 @@ def expand(
     for _, coefficient in (*kept, *omitted):
         domain.require_nonzero(domain.field.denominator(coefficient))
     terms, others = ([Term(order, domain.expr(x)) for order, x in part] for part in (kept, spare))
-    return Expanded(terms, region.largest([*known, *open_errors]), others, series.errors)
+    return Expanded(terms, region.largest([*known, *open_errors]), others, series.errors, methods)
 
 
 def _combined(

@@ -23,7 +23,8 @@ class Expansion(Result):
     `name` is "omega", "sojourn", "excess_penalty", or "p_1", "p_2" and so on.
     A remainder of 0 means that the terms are the whole of it. With symbols, the remainder may be a sum, of
     every omitted order that can be the largest. `checked_at` is a depth at which the true value confirmed
-    every term, or None if no depth within reach could tell.
+    every term, or None if no depth within reach could tell. `methods` says for each penalty whether its
+    sojourn was expanded from its "closed form" or from the "recurrence".
     """
 
     name: str
@@ -32,6 +33,7 @@ class Expansion(Result):
     condition: sp.Basic = sp.true
     checked_at: int | None = field(default=None, compare=False)
     question: Quantity | None = field(default=None, compare=False)
+    methods: tuple[str, ...] = field(default=(), compare=False)
 
     def as_expr(self) -> sp.Expr:
         """The sum of the terms, in D, without the remainder."""

@@ -23,6 +23,8 @@ _WIDTHS = (3, 6, 12)
 
 
 class ClosedFormExpansion:
+    method = "closed form"
+
     def __init__(self, formula: sp.Expr, region: Region) -> None:
         self.formula, self.region = formula, region
 

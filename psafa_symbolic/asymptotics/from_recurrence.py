@@ -31,6 +31,8 @@ _UNKNOWN = sp.IndexedBase("unknown")
 
 
 class RecurrenceExpansion:
+    method = "recurrence"
+
     def __init__(self, tail: Tail, region: Region) -> None:
         self.tail, self.region, self.domain, self.modes = tail, region, region.domain, Modes(tail)
         self._named: list[tuple[Element, Element]] = []  # each name, and what it stands for

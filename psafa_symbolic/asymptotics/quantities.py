@@ -63,6 +63,7 @@ class Question:
             domain.condition,
             hold_expansion(self.rules, self.penalties, self.combine, found, domain),
             question=self,
+            methods=found.methods,
         )
 
 

@@ -4,6 +4,7 @@ A truncated solution leaves a residual that is analytic in x and vanishes to a h
 bounds it by its size on a circle. If φ = order · x^m has Lφ of one sign and above the residual in size, a
 true solution lies within φ of the truncated one: by the maximum principle where Lφ > 0, and by summing back
 from infinity where Lφ < 0. The second argument holds for steps of one; with longer steps it is an estimate.
+It also needs φ to lie below y₊, which enough terms ensure.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -120,8 +121,9 @@ class Certifier(Solver):
 
     def difference(self, formal: Formal, shift: int) -> Formal:
         found = super().difference(formal, shift)
-        if found.error is not None:
-            return found
+        if formal.is_exact or found.error is not None:
+            # The difference of a polynomial times z^d is no longer than that, so nothing is cut off.
+            return found._replace(error=arb(0))
         key = id(formal), shift, self.depth  # the entry keeps the series alive
         if key not in self._errors:
             self._errors[key] = formal, self._error_of_difference(formal, shift)

@@ -11,6 +11,7 @@ import sympy as sp
 from flint import arb, fmpq
 
 from ..algebra.balls import BallEvaluator, sign_of
+from ..algebra.stages import Stages
 from ..errors import Undecided
 from ..model.domain import Domain
 from ..symbols import D, d
@@ -101,6 +102,9 @@ class Envelope:
         if formula.is_Mul:
             orders, factors = zip(*map(self._scaled, formula.args), strict=True)
             return Scaled(math.prod(orders, start=UNIT), sp.Mul(*factors))
+        if isinstance(formula, Stages):
+            self.gaps.append(Envelope(d - formula.ends[-1], self.domain))
+            return self._scaled(formula.args[-1].expr)
         if isinstance(formula, sp.Min | sp.Max):
             side, chosen = 1 if isinstance(formula, sp.Max) else -1, extreme_option(formula, self.domain)
             self.gaps += [Envelope(side * (chosen - x), self.domain) for x in formula.args if x != chosen]

@@ -50,7 +50,7 @@ class Far:
             self.solutions[name] = (
                 solver.particular(name) if name in sources and name != self.likeliest else NOTHING
             )
-        self.outer = outer_factor(solver)
+        self.outer = [solver.settled_outer(b) for b in outer_factor(solver)]
 
     @cached_property
     def zeros(self) -> list[Front]:

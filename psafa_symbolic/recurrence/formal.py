@@ -84,6 +84,10 @@ class Solver:
         level = self.modes.particular_level
         return self._solved(Order.power(fmpq(level - start, self.q)), level, terms, None)
 
+    def settled_outer(self, coefficient: Formal) -> Formal:
+        """Where a solver that can tell an exact coefficient of the outer factor marks it."""
+        return coefficient
+
     def _solved(self, order: Order, level: int, source: ps.Terms, seed: int | None) -> Formal:
         q, reach = self.q, self.length + level
         operator = conjugated(self.modes.tail.operator, order, q, reach, self.convert)

@@ -17,13 +17,15 @@ from ..algebra.ratio import Element, Ratio
 from ..errors import CheckFailed
 from ..model.domain import Domain
 from ..symbols import C, D
-from .certified import Certifier, TooShallow
+from .certified import Certifier, TooShallow, order_at
 from .elimination import Front, Passage, sojourn
 from .far import FALLING, RISING, Connection, Far
+from .formal import CONSTANT, NOTHING, Formal
 from .modes import Modes
 from .recurrence import LONGEST_STEP, Recurrence
 from .stepping import DEEPEST, Stepper
 from .tail import Tail
+from .terminating import terminated
 
 _BITS_A_TERM = 6, 8  # at few digits and at many: fewer terms need a deeper N, but terms cost as their square
 _FIRST_DEPTH = 128, 512  # about twice the bits, within these
@@ -44,9 +46,16 @@ class Matching:
         with ctx.workprec(self.precision):
             self.certifier = Certifier(modes, length, self.convert)
             self.far = Far(self.certifier)
-        self._formal = self.far.solutions, self.far.outer
+            self._exact = {
+                k: x
+                for k, x in ((k, terminated(k, x, self.certifier)) for k, x in self.far.solutions.items())
+                if x
+            }
+            self._formal = self.far.solutions | self._exact_in_balls(), self.far.outer
+        self._all_exact = len(self._exact) == len(self.far.solutions)
         self._stepper = Stepper(tail.recurrence, tail.penalty, bits + 32)
         self._next = max(_FIRST_DEPTH[0], min(2 * bits, _FIRST_DEPTH[1]), tail.settles_at)
+        self._next = tail.settles_at if self._all_exact and self.is_proved else self._next
         self.constants: dict[Connection, arb] = {}
         self.holds_from: int | None = None
         self.is_final = False  # the series are as good as `bits`, so a larger N would gain nothing
@@ -55,6 +64,14 @@ class Matching:
         """At the working precision."""
         field = self.modes.domain.field
         return arb(BallEvaluator()(field.expr(element)) if isinstance(element, Ratio) else element)
+
+    def _exact_in_balls(self) -> dict[str, Formal]:
+        return {
+            name: x
+            if x is CONSTANT or x is NOTHING
+            else x._replace(logs=[list(map(self.convert, x.logs[0]))])
+            for name, x in self._exact.items()
+        }
 
     def until(self, compute: Callable[[], Any], bits: int, deepest: int = limits.STEPPED_DEPTH) -> Any:
         """A ball that depends on the constants, with N raised until it has that many right bits."""
@@ -70,10 +87,19 @@ class Matching:
 
     def deepen(self) -> None:
         depth, self.holds_from = self._next, None
-        with ctx.workprec(self.precision):
+        more = self._room_for_falling(depth) if self._all_exact else 0
+        with ctx.workprec(self.precision + more):
+            self._formal = self._formal[0] | self._exact_in_balls(), self._formal[1]
             if self._certify(depth):
                 self._match(depth + 2 * LONGEST_STEP)
         self._next = max(2 * depth, self._stepper.depth)
+
+    def _room_for_falling(self, depth: int) -> int:
+        """Beside exact solutions y₋ counts however small it is, so the matching takes the bits to see it."""
+        sizes = (order_at(x.order, 2 * depth + _CHECKED_FURTHER, self.convert) for x in self._exact.values())
+        more, tail = sum(int(abs(float(size.log_base(2)))) for size in sizes), self.modes.tail
+        self._stepper = Stepper(tail.recurrence, tail.penalty, self.bits + 32 + more)
+        return more
 
     def _certify(self, depth: int) -> bool:
         """Bound the errors from this depth on; False if it is too shallow for that."""
@@ -103,7 +129,8 @@ class Matching:
     def _match(self, depth: int) -> None:
         def value(name: str, at: int) -> arb:
             found = self.certifier.value(self.far.solutions[name], at)
-            return found if self.is_proved else widened(found, -self.bits)
+            sure = self.is_proved or (self._all_exact and name != FALLING)
+            return found if sure else widened(found, -self.bits)
 
         stride = self.far.stride
         depth += (1 - depth) % stride

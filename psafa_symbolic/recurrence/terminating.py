@@ -8,55 +8,20 @@ from ..algebra.field import horner
 from ..algebra.ratio import Element
 from ..symbols import d
 from . import power_series as ps
+from .far import FALLING, RISING
 from .formal import Formal, Solver
 from .modes import Mode
-from .order import POWER, Order
+from .order import POWER, UNIT, Order
 
 _ROOT_BITS, _ROUNDED_ROOT = 128, 100
 
 
-class ExactSolver(Solver):
+class _Marking(Solver):
     def homogeneous(self, mode: Mode) -> Formal:
-        if mode is self.modes.falling and self._outshines_falling():
-            return Formal(mode.order, [[]], 0)
-        found = self._marked(super().homogeneous(mode), 0, [])
-        if (
-            mode is self.modes.rising
-            or min(self.modes.tail.operator) >= -self.modes.stride
-            or not found.is_exact
-        ):
-            return found
-        smaller = self._next_root()
-        if smaller is None or self.modes.domain.sign(mode.order.base - smaller) <= 0:
-            return Formal(found.order, [ps.padded(found.logs[0], self.length)], self.length)
-        return found._replace(beside=(Order(base=smaller),))
-
-    def _next_root(self) -> fmpq | None:
-        """A short fraction above the size of every root below z₋; None with symbols."""
-        modes = self.modes
-        if modes.domain.symbols or min(modes.limits) != min(modes.tail.operator):
-            return None
-        steps = range(min(modes.limits), max(modes.limits) + 1, modes.stride)
-        with ctx.workprec(_ROOT_BITS):
-            polynomial = [
-                BallEvaluator()(modes.domain.field.expr(modes.limits.get(k, fmpq(0)))) for k in steps
-            ]
-            size = abs(complex_roots(polynomial)[-steps[0] // modes.stride - 2]).root(modes.stride)
-            return fmpq((size * _ROUNDED_ROOT).upper().floor().unique_fmpz() + 1, _ROUNDED_ROOT)
-
-    def _outshines_falling(self) -> bool:
-        """Whether y₋ is exponentially small beside an endless series wherever it stands."""
-        tail, falling = self.modes.tail, self.modes.falling
-        assert falling is not None
-        varies = any(rate.has(d) for rate in tail.far.each()) and self.modes.rising is not None
-        return varies and falling.order.base != 1 and tail.has_every_source
+        return self._marked(super().homogeneous(mode), 0, [])
 
     def particular(self, source: str) -> Formal:
         return self._marked(super().particular(source), *self.modes.tail.sources[source])
-
-    def difference(self, formal: Formal, shift: int) -> Formal:
-        found = super().difference(formal, shift)
-        return found._replace(error=formal.error, beside=formal.beside) if formal.is_exact else found
 
     def _marked(self, formal: Formal, start: int, source: ps.Terms) -> Formal:
         """With no error, if substituting it into the recurrence leaves nothing."""
@@ -79,6 +44,76 @@ class ExactSolver(Solver):
         )
 
 
+class ExactSolver(_Marking):
+    """An exact solution also says what it leaves out, so that a series can end with a true remainder."""
+
+    def homogeneous(self, mode: Mode) -> Formal:
+        if mode is self.modes.falling and self._outshines_falling():
+            return Formal(mode.order, [[]], 0)
+        found = super().homogeneous(mode)
+        if (
+            mode is self.modes.rising
+            or min(self.modes.tail.operator) >= -self.modes.stride
+            or not found.is_exact
+        ):
+            return found
+        smaller = self._above(-2)
+        if smaller is None or self.modes.domain.sign(mode.order.base - smaller) <= 0:
+            return Formal(found.order, [ps.padded(found.logs[0], self.length)], self.length)
+        return found._replace(beside=(Order(base=smaller),))
+
+    def settled_outer(self, coefficient: Formal) -> Formal:
+        """With constant rates it is constant, but for what the outer solutions bring back from depth 1."""
+        ratio = None if any(rate.has(d) for rate in self.modes.tail.far.each()) else self._above(0, 1)
+        if ratio is None or ratio >= 1:
+            return coefficient
+        return Formal(UNIT, [coefficient.logs[0][:1]], 1, arb(0), (Order(base=ratio),))
+
+    def _above(self, top: int, bottom: int | None = None) -> fmpq | None:
+        """A short fraction above the size of a root, or the ratio of two; None with symbols.
+
+        The roots are in order of size, and z₊ is number 0.
+        """
+        modes = self.modes
+        if modes.domain.symbols or min(modes.limits) != min(modes.tail.operator):
+            return None
+        steps = range(min(modes.limits), max(modes.limits) + 1, modes.stride)
+        with ctx.workprec(_ROOT_BITS):
+            exact = (modes.domain.field.expr(modes.limits.get(k, fmpq(0))) for k in steps)
+            sizes = list(map(abs, complex_roots(list(map(BallEvaluator(), exact)))))
+            rising = -steps[0] // modes.stride
+            size = (sizes[rising + top] / (1 if bottom is None else sizes[rising + bottom])).root(
+                modes.stride
+            )
+            return fmpq((size * _ROUNDED_ROOT).upper().floor().unique_fmpz() + 1, _ROUNDED_ROOT)
+
+    def _outshines_falling(self) -> bool:
+        """Whether y₋ is exponentially small beside an endless series wherever it stands."""
+        tail, falling = self.modes.tail, self.modes.falling
+        assert falling is not None
+        varies = any(rate.has(d) for rate in tail.far.each()) and self.modes.rising is not None
+        return varies and falling.order.base != 1 and tail.has_every_source
+
+    def difference(self, formal: Formal, shift: int) -> Formal:
+        found = super().difference(formal, shift)
+        return found._replace(error=formal.error, beside=formal.beside) if formal.is_exact else found
+
+
 def polynomial_at(formal: Formal, position: Element) -> Element:
     """An exact solution without its factor z^d."""
     return horner(formal.logs[0][: int(formal.order[POWER].p) + 1][::-1], position * fmpq(1))
+
+
+def terminated(name: str, formal: Formal, solver: Solver) -> Formal | None:
+    """A solution in balls again in exact numbers, if it is a polynomial times z^d that solves L exactly."""
+    if formal.is_exact:
+        return formal
+    modes, degree = solver.modes, (formal.order / Order(base=formal.order.base)).as_power()
+    if degree is None or degree.q > 1 or not 0 <= degree < solver.length:
+        return None
+    length = int(degree.p) + 1
+    if not all(arb(x).contains(0) for x in formal.logs[0][length:]):
+        return None
+    exact, mode = _Marking(modes, length), {RISING: modes.rising, FALLING: modes.falling}.get(name)
+    found = exact.particular(name) if mode is None else exact.homogeneous(mode)
+    return found if found.is_exact else None

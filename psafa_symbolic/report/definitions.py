@@ -56,10 +56,12 @@ def _constants(block: Equation | Cases) -> Iterator[Table]:
         found.items(), key=lambda x: (x[1][0].penalty.sort_key(), min(x[1][1]), x[0][0], str(x[0]))
     ):
         columns["constant"].append(constant)
-        columns["coefficient of"].append(order)
+        columns["coefficient of"].append(order if constant.is_coefficient else (order, ", in part"))
         columns["in case"].append(", ".join(map(str, sorted(numbers))))
         columns["value"].append("" if value is None else value)
     caption = "Each constant is a coefficient in the expansion of $T$, at the penalty in its brackets."
+    if not all(constant.is_coefficient for constant, _ in found.values()):
+        caption += r" Where a coefficient is a quotient in $\ln D$, each constant in that is a part of it."
     if len(meanings) < len(found):
         caption += " The cases above are counted from the top."
     else:

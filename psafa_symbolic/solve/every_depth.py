@@ -16,6 +16,7 @@ from flint import arb, fmpq
 
 from .. import limits
 from ..algebra.balls import BallEvaluator, NotEnclosed, enclosed
+from ..algebra.stages import Stages
 from ..errors import LimitExceeded
 from ..markov.elimination import stationary_distribution
 from ..markov.floats import float_chain, float_stationary
@@ -235,6 +236,11 @@ def _require_in_range(logs: Any) -> None:
 def _array_logs(formula: sp.Expr, depths: Any) -> Any:
     """nan wherever floats do not show a probability to their full precision."""
     logs = np.full(len(depths), np.nan, np.longdouble)
+    for staged in formula.atoms(Stages):
+        for value, first, last in staged.stages():
+            if (own := (depths >= first) & (depths <= last)).any():
+                logs[own] = _array_logs(formula.xreplace({staged: value}), depths[own])
+        return logs
     choice = min(formula.atoms(sp.Min, sp.Max), key=sp.count_ops, default=None)
     with np.errstate(all="ignore"), contextlib.suppress(NotEnclosed):
         evaluator = ArrayEvaluator({d: Estimate.of(depths)})

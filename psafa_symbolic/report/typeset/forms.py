@@ -134,6 +134,8 @@ def _choice(node: Setter, expr: sp.Piecewise, slash: bool) -> Node:
 
 
 def _exclusive(first: sp.Basic, second: sp.Basic) -> bool:
+    if all(isinstance(x, sp.Eq) and x.rhs.is_Number for x in (first, second)) and first.lhs == second.lhs:
+        return bool(first.rhs != second.rhs)
     return any(
         isinstance(x, sp.Eq) and x.lhs.is_Symbol and x.rhs.is_Number and y.subs(*x.args) == sp.false
         for x, y in ((first, second), (second, first))
