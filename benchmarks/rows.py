@@ -73,13 +73,16 @@ def numeric(name):
     make = getattr(ps, name)
     over_integers = {"python-flint integer loop": lambda c: peers.fraction_free_loop(name, c, 10**4)}
     over_fractions = {
-        "python-flint fraction loop": lambda c: peers.flint_loop(name, c, 10**4),
-        "Storm": lambda c: [peers.storm(name, x, 10**4) for x in c],
+        "python-flint fraction loop": lambda c: peers.flint_loop(name, c, 2000),
+        "Storm": lambda c: [peers.storm(name, x, 2000) for x in c],
     }
-    for suffix, rivals in (("", over_integers), (", peers in fractions", over_fractions)):
+    for size, depth, rivals in (
+        ("10^4", 10**4, over_integers),
+        ("2000, peers in fractions", 2000, over_fractions),
+    ):
         yield Row(
-            f"exact, D = 10^4{suffix}",
-            lambda c: make().omega(c, 10**4),
+            f"exact, D = {size}",
+            partial(_omega, make, depth=depth),
             rivals,
             lambda ours, theirs: (ours.p, ours.q) == (theirs.p, theirs.q),
         )
