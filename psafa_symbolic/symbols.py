@@ -7,6 +7,7 @@ import sympy as sp
 D = sp.Symbol("D", positive=True, integer=True)
 d = sp.Symbol("d", positive=True, integer=True)
 theta = sp.IndexedBase("theta")
+pi = sp.IndexedBase("pi")
 
 # The penalty of the branch under study. A dummy, so that no user's symbol is captured.
 C = sp.Dummy("c", dummy_index=0)

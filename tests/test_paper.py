@@ -8,9 +8,10 @@ from command import psafa
 from tex import compile_tex, needs_tex
 
 import psafa_symbolic as ps
-from psafa_symbolic.paper import appendices, closed_forms, publish
+from psafa_symbolic.derivation import closed_forms
+from psafa_symbolic.derivation.chapter import Chapter
+from psafa_symbolic.paper import appendices, publish
 from psafa_symbolic.paper.audit import findings
-from psafa_symbolic.paper.chapter import Chapter
 
 DERIVATIONS = Path(__file__).parents[1] / "derivations"
 

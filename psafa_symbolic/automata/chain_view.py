@@ -18,9 +18,8 @@ from ..model.tables import Fixed
 from ..report.export.graphs import Diagram, to_dot
 from ..report.export.prism import to_prism
 from ..solve.exact import as_exprs
+from ..symbols import pi
 from ..threads import Locked
-
-pi = sp.IndexedBase("pi")
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from .. import plot
 from ..automata.automaton import Automaton
 from ..automata.catalogue import ambivalent, optimistic, pessimistic
+from ..derivation import balance, closed_forms, deep_limit
+from ..derivation.chapter import Chapter
 from ..symbols import d, theta
-from . import balance, closed_forms, deep_limit
-from .chapter import Chapter
 
 
 class Outline(NamedTuple):
@@ -77,4 +77,9 @@ def appendix(outline: Outline) -> Chapter:
     closed_forms.closed_sojourn(chapter, particular)
     deep_limit.expansions(chapter, automaton, outline.regimes)
     deep_limit.comparison_table(chapter, automaton)
+    chapter.figure(
+        "error",
+        lambda ax: plot.expansion_error(automaton, deep_limit.EXAMPLE, 4, ax=ax),
+        r"The relative error of the expansion of $\Omega_D$ at $c=(1/5,\,3/5)$, by the number of terms.",
+    )
     return chapter

@@ -2,8 +2,8 @@
 
 from functools import cache
 
+from ..derivation.chapter import Chapter
 from ..report.typeset.blocks import Code, Paragraph, Table
-from .chapter import Chapter
 from .claims_on_chains import claims_on_chains
 from .claims_on_limits import claims_on_limits
 from .finding import Finding

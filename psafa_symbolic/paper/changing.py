@@ -9,10 +9,10 @@ from .. import plot
 from ..automata.automaton import Automaton
 from ..automata.catalogue import PSAFA, krinsky, krylov, star, tsetlin, tsetlin_g
 from ..automata.comparison import Comparison, Standing, beats, compare
+from ..derivation.chapter import NUMERICAL, Chapter
 from ..model.environment import switching
 from ..report.presenter import present
 from ..report.typeset.blocks import Math, Table, say
-from .chapter import NUMERICAL, Chapter
 
 PENALTIES = (("0.2", "0.6"), ("0.05", "0.2"), ("0.6", "0.8"))
 RATES = ("0.1", "0.01", "0.001")

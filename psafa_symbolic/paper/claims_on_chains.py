@@ -10,10 +10,10 @@ from flint import fmpq
 from ..algebra.field import Field
 from ..algebra.linear import solve_linear
 from ..automata.catalogue import PSAFA, ambivalent, optimistic, pessimistic, tsetlin
+from ..derivation.chapter import general_case, same
 from ..model.environment import penalties
 from ..report.typeset.blocks import say
 from ..symbols import D, d, theta
-from .chapter import general_case, same
 from .finding import Finding, verdict
 
 c = sp.Symbol("c")

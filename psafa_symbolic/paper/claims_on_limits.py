@@ -7,10 +7,10 @@ import sympy as sp
 from ..asymptotics.regimes import Regimes
 from ..automata.automaton import Automaton
 from ..automata.catalogue import ambivalent, krinsky, optimistic, pessimistic
+from ..derivation.chapter import same
 from ..report.typeset.blocks import say
 from ..symbols import D
 from .changing import EXAMPLE, champions, comparisons, psafa_wins
-from .chapter import same
 from .finding import Finding, verdict
 
 u, v = sp.symbols("c_u c_v")

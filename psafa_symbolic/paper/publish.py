@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..derivation.chapter import Chapter
 from ..errors import PsafaError
 from ..report.typeset.latex import latex_document, to_latex
 from ..report.typeset.markdown import to_markdown
 from .appendices import OUTLINES, appendix
 from .audit import audit_chapter
 from .changing import changing
-from .chapter import Chapter
 from .spectrum import spectrum
 
 CHAPTERS: dict[str, Callable[[], Chapter]] = {

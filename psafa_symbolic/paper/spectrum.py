@@ -5,12 +5,12 @@ import sympy as sp
 from .. import plot
 from ..automata.catalogue import PSAFA, ambivalent, fan, optimistic
 from ..automata.functions import sweep
+from ..derivation.balance import Branch, c
+from ..derivation.chapter import EXACT, NUMERICAL, PROVED, Chapter, general_case, same
+from ..derivation.closed_forms import drift_and_shift, mean_change
 from ..model.reading.expressions import parse
 from ..report.typeset.blocks import SOJOURN, Math, Table, say
 from ..symbols import D, d
-from .balance import Branch, c
-from .chapter import EXACT, NUMERICAL, PROVED, Chapter, general_case, same
-from .closed_forms import drift_and_shift, mean_change
 
 weight, offset, m, down, ignored = sp.symbols("lambda a m y rho")
 _SCHEDULES = ("1/4", "1/sqrt(d)", "1/d", "1/(2*d)", "1/((d+2)*log(d+2))", "1/d**2", "2**(-d)")

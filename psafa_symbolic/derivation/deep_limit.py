@@ -9,11 +9,9 @@ import mpmath
 import sympy as sp
 from flint import fmpq
 
-from .. import plot
 from ..algebra.balls import digits_of
 from ..asymptotics.expansion import Expansion
 from ..asymptotics.regimes import Regimes
-from ..automata.automaton import Automaton
 from ..checks.agreement import agreeing_digits, mpmath_values
 from ..model.environment import read_environment
 from ..report.asymptotics import equation_of
@@ -21,6 +19,7 @@ from ..report.presenter import present
 from ..report.typeset.blocks import Math, Table, say
 from ..symbols import D
 from .chapter import NUMERICAL, Chapter
+from .subject import Subject
 
 EXAMPLE = (sp.Rational(1, 5), sp.Rational(3, 5))
 _PROBES = [sp.Rational(n, 60) for n in (7, 12, 20, 22, 26, 30, 36, 42)]
@@ -56,7 +55,7 @@ def error_keeps_to_remainder(
     return bool(abs(further - nearer) < _DRIFT * abs(nearer))
 
 
-def regimes_keep_to_remainders(automaton: Automaton, table: Regimes) -> list[bool]:
+def regimes_keep_to_remainders(automaton: Subject, table: Regimes) -> list[bool]:
     """The outcome at every probe, and whether each regime holds one."""
     points = list(combinations(_PROBES, len(table.penalties)))
     outcomes = [{table.at(*point) for point in points} == set(table)]
@@ -67,7 +66,7 @@ def regimes_keep_to_remainders(automaton: Automaton, table: Regimes) -> list[boo
     return outcomes
 
 
-def expansions(chapter: Chapter, automaton: Automaton, tags: Mapping[tuple[str, str], str]) -> None:
+def expansions(chapter: Chapter, automaton: Subject, tags: Mapping[tuple[str, str], str]) -> None:
     chapter.section("Large depth")
     sojourns, odds = automaton.regimes(3, of="sojourn"), automaton.regimes(1)
     method = (
@@ -110,7 +109,7 @@ def expansions(chapter: Chapter, automaton: Automaton, tags: Mapping[tuple[str, 
         )
 
 
-def comparison_table(chapter: Chapter, automaton: Automaton) -> None:
+def comparison_table(chapter: Chapter, automaton: Subject) -> None:
     chapter.section("Exact, asymptotic and numerical values")
     series = automaton.expansion(EXAMPLE, 4)
     chapter.say(r"At $c=(1/5,\,3/5)$ the four largest terms are")
@@ -131,9 +130,4 @@ def comparison_table(chapter: Chapter, automaton: Automaton) -> None:
         [*outcomes, error_keeps_to_remainder(series, {}, partial(automaton.omega, EXAMPLE))],
         """the exact and the mpmath columns agree to 50 digits, and the error of the four terms keeps to its
         remainder as above.""",
-    )
-    chapter.figure(
-        "error",
-        lambda ax: plot.expansion_error(automaton, EXAMPLE, 4, ax=ax),
-        r"The relative error of the expansion of $\Omega_D$ at $c=(1/5,\,3/5)$, by the number of terms.",
     )

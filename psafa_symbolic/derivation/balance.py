@@ -4,14 +4,13 @@ from collections.abc import Mapping
 
 import sympy as sp
 
-from ..automata.automaton import Automaton
-from ..automata.chain_view import pi
 from ..closed_form.equation import Equation
 from ..model.environment import penalties
 from ..report.typeset.blocks import Math
 from ..solve.in_depth import require_simple_recurrence
-from ..symbols import C, D, d
+from ..symbols import C, D, d, pi
 from .chapter import EXACT, Chapter, general_case, same
+from .subject import Subject
 
 c = sp.Symbol("c")
 tau, K = sp.IndexedBase("tau"), sp.IndexedBase("K")
@@ -21,7 +20,7 @@ _DEPTHS = range(2, 6)
 class Branch:
     """The rates of one branch with the penalty c, as formulas in d."""
 
-    def __init__(self, automaton: Automaton) -> None:
+    def __init__(self, automaton: Subject) -> None:
         self.automaton = automaton
         self.equation = equation = Equation(require_simple_recurrence(automaton.design), {C: c})
         self.up, self.down, self.switch = map(equation.expr, equation.rates.birth_death)

@@ -1,6 +1,6 @@
 """A chapter under construction: prose, displayed steps, and the checks that must pass."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,7 @@ import sympy as sp
 
 from ..algebra.special.formula import plain
 from ..errors import CheckFailed
-from ..report.typeset.blocks import Block, Equation, Figure, Heading, Inline, Math, say
+from ..report.typeset.blocks import Block, Cases, Equation, Figure, Heading, Inline, Math, Table, say
 
 PROVED, EXACT, NUMERICAL = "Proved symbolically", "Checked exactly", "Checked numerically"
 
@@ -20,6 +20,8 @@ class Chapter:
     blocks: list[Block] = field(default_factory=list)
     figures: dict[str, Callable[[Any], Any]] = field(default_factory=dict)
     checks: int = 0
+    marks: Mapping[str, str] = field(default_factory=dict)  # the paper's number for a named step
+    steps: dict[str, Inline] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.blocks.append(Heading(self.title))
@@ -30,8 +32,35 @@ class Chapter:
     def say(self, template: str, *values: Inline) -> None:
         self.blocks.append(say(template, *values))
 
-    def show(self, left: str | sp.Basic | None, right: Any, **options: Any) -> None:
-        self.blocks.append(Equation(notation(left) if isinstance(left, str) else left, right, **options))
+    def show(
+        self, left: str | sp.Basic | None, right: Any, step: str | None = None, end: str = ".", **options: Any
+    ) -> Inline:
+        """A numbered equation, followed by the punctuation `end`. Gives a reference to it, for `say`."""
+        return self.add(
+            Equation(notation(left) if isinstance(left, str) else left, right, **options), step, end
+        )
+
+    def add(self, block: Equation | Cases | Table, step: str | None = None, end: str = ".") -> Inline:
+        """Any numbered block. `step` names it for `ref` and for the paper's marks."""
+        self.blocks.append(block)
+        reference = f"({len(self.blocks)})"
+        self.steps[step or reference] = reference
+        return reference
+
+    def ref(self, step: str) -> Inline:
+        return self.steps[step]
+
+    def footnote(self, template: str, *values: Inline) -> None:
+        """A note on the paragraph just written."""
+        self.say(template, *values)
+
+    def cite(self, source: str) -> Inline:
+        """A reference to a work, given as its entry in the list at the end."""
+        return f"[{source}]"
+
+    def finish(self) -> "Chapter":
+        """Add the table of checks and the list of references."""
+        return self
 
     def figure(self, name: str, draw: Callable[[Any], Any], caption: str, *values: Inline) -> None:
         stem = f"figures/{self.stem}-{name}"

@@ -1,0 +1,1 @@
+"""A whole derivation for any automaton with branches, typeset from the steps that the solvers took."""
