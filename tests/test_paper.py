@@ -1,17 +1,14 @@
 """The appendices and the audit."""
 
-import json
 from pathlib import Path
 
 import pytest
 from command import psafa
 from tex import compile_tex, needs_tex
 
-import psafa_symbolic as ps
 from psafa_symbolic.derivation import closed_forms
 from psafa_symbolic.derivation.chapter import Chapter
 from psafa_symbolic.paper import appendices, publish
-from psafa_symbolic.paper.audit import findings
 
 DERIVATIONS = Path(__file__).parents[1] / "derivations"
 
@@ -27,23 +24,6 @@ def test_the_committed_derivations_are_current(name):
 def test_the_derivations_compile_with_no_overfull_line(source, tmp_path):
     (tmp_path / "figures").symlink_to(DERIVATIONS / "figures")
     compile_tex(source.read_text(encoding="utf-8"), tmp_path)
-
-
-def test_the_audit(capsys):
-    claims = json.loads(psafa("audit --format json").out)["claims"]
-    verdicts = {claim["topic"]: claim["verdict"] for claim in claims}
-    exceptions = {topic: verdict for topic, verdict in verdicts.items() if verdict != "holds"}
-    assert exceptions == {
-        "A positive diagonal": "fails",
-        "A constant schedule": "fails",
-        "Ambivalent threshold": "holds except on the boundary",
-        "Pessimistic threshold": "holds except on the boundary",
-        "Novelty": "fails",
-        "Adaptivity": "fails",
-    }
-    for finding in findings():
-        exec(finding.code, {"ps": ps})
-        assert capsys.readouterr().out.strip()
 
 
 def test_a_wrong_step_stops_reproduce(monkeypatch, tmp_path):

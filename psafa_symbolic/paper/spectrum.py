@@ -1,23 +1,25 @@
 """Appendix D: the thresholds of the whole family."""
 
+from typing import Any
+
 import sympy as sp
 
 from .. import plot
 from ..automata.catalogue import PSAFA, ambivalent, fan, optimistic
 from ..automata.functions import sweep
-from ..derivation.balance import Branch, c
+from ..closed_form.equation import Equation
 from ..derivation.chapter import EXACT, NUMERICAL, PROVED, Chapter, general_case, same
-from ..derivation.closed_forms import drift_and_shift, mean_change
 from ..model.reading.expressions import parse
 from ..report.typeset.blocks import SOJOURN, Math, Table, say
-from ..symbols import D, d
+from ..solve.in_depth import require_simple_recurrence
+from ..symbols import C, D, d
 
-weight, offset, m, down, ignored = sp.symbols("lambda a m y rho")
+c, weight, offset, m, down, ignored = sp.symbols("c lambda a m y rho")
 _SCHEDULES = ("1/4", "1/sqrt(d)", "1/d", "1/(2*d)", "1/((d+2)*log(d+2))", "1/d**2", "2**(-d)")
 _MIXES = [("1/5", "3/5", "1/d"), ("1/2", "1/4", "2/(d+3)"), ("0", "1", "1/(2*d)")]
 
 
-def spectrum() -> Chapter:
+def spectrum(theta: Any = None, theta_last: Any = None) -> Chapter:
     chapter = Chapter("appendix-d", "Appendix D: the spectrum of thresholds")
     chapter.say(
         r"""The paper conjectures a whole spectrum of automata between its three. Let a penalty that does not
@@ -34,16 +36,19 @@ def spectrum() -> Chapter:
 def _threshold(chapter: Chapter) -> None:
     chapter.section("The threshold")
     family = fan(m + down, down, weight / (d + offset))
-    branch = Branch(family)
-    drift, shift = drift_and_shift(branch)
+    equation = Equation(require_simple_recurrence(family.design), {C: c})
+    assert equation.particular is not None
+    up, back, switch = map(equation.expr, equation.rates.birth_death)
+    drift = equation.expr(equation.drift)
+    shift = equation.expr(-equation.particular * equation.drift - equation.d)
     chapter.say(r"As in Appendices A to C, one function has a constant mean change: $f$ = @, with", d + shift)
     chapter.show(r"\kappa", drift)
     chapter.say(
         r"""Where the walk drifts outward, the homogeneous equation has a solution of order $D^\beta$, and the
         sojourn is a constant plus a term of order $D^{1-\beta}$, where"""
     )
-    beta = sp.factor(sp.limit(d * branch.switch / (branch.up - branch.down), d, sp.oo))
-    chapter.show(sp.Symbol("beta"), branch.equation.expr(branch.equation.field(beta)))
+    beta = sp.factor(sp.limit(d * switch / (up - back), d, sp.oo))
+    chapter.show(sp.Symbol("beta"), equation.expr(equation.field(beta)))
     chapter.say(
         r"So the sojourn is unbounded, and falls in order as $c$ rises, until $\beta=1$ and $\kappa=0$:"
     )
@@ -52,7 +57,11 @@ def _threshold(chapter: Chapter) -> None:
     chapter.show("c^*", root)
     chapter.check(
         PROVED,
-        [same(mean_change(branch, shift), drift), same(drift.subs(c, root), 0), same(beta.subs(c, root), 1)],
+        [
+            same(up - back - switch * (d + shift), drift),
+            same(drift.subs(c, root), 0),
+            same(beta.subs(c, root), 1),
+        ],
         r"""the mean change is $\kappa$ identically, and $\kappa=0$ and $\beta=1$ at $c^*$, which holds
         neither $a$ nor the chance of staying. A value of 1 or more means every environment.""",
     )
