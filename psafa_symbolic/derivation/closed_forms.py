@@ -7,6 +7,7 @@ from ..report.typeset.blocks import SOJOURN, Cases, Math
 from ..symbols import D, d
 from .balance import Branch, at, c, tau
 from .chapter import NUMERICAL, PROVED, Chapter, general_case, same
+from .subject import Subject
 
 z = sp.Symbol("z")
 _SAMPLES = [
@@ -120,3 +121,9 @@ def closed_sojourn(chapter: Chapter, branch: Branch) -> None:
         $c=1/5,\,1/3,\,2/5,\,1/2,\,4/5$ and $1$ beside $3/5$, at $D=7$ and $30$. Each was also compared
         with an elimination at small depths as it was derived.""",
     )
+
+
+def closed_forms(chapter: Chapter, automaton: Subject) -> None:
+    branch = Branch(automaton)
+    constant_drift(chapter, branch)
+    closed_sojourn(chapter, branch)
