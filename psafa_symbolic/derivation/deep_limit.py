@@ -131,3 +131,8 @@ def comparison_table(chapter: Chapter, automaton: Subject) -> None:
         """the exact and the mpmath columns agree to 50 digits, and the error of the four terms keeps to its
         remainder as above.""",
     )
+
+
+def large_depth(chapter: Chapter, automaton: Subject) -> None:
+    expansions(chapter, automaton, {})
+    comparison_table(chapter, automaton)
