@@ -31,14 +31,16 @@ def test_a_wrong_step_stops_reproduce(monkeypatch, tmp_path):
     monkeypatch.setattr(
         closed_forms, "drift_and_shift", lambda branch: (right(branch)[0], right(branch)[1] + 1)
     )
-    monkeypatch.setattr(publish, "CHAPTERS", {"B": lambda: appendices.appendix(appendices.OUTLINES[1])})
+    monkeypatch.setattr(
+        publish, "CHAPTERS", {"B": lambda **schedule: appendices.appendix(appendices.OUTLINES[1])}
+    )
     outcome = psafa("reproduce --out", tmp_path)
     assert outcome.status == 1
     assert "this check failed" in outcome.err
     assert not list(tmp_path.iterdir())
 
 
-def short_chapter(draw=None):
+def short_chapter(draw=None, **schedule):
     chapter = Chapter("short", "Short")
     chapter.figure("line", draw or (lambda ax: ax.plot([0, 1])), "A line.")
     return chapter
@@ -65,6 +67,6 @@ def test_an_interruption_leaves_no_half_written_file(monkeypatch, tmp_path):
         raise KeyboardInterrupt
 
     (tmp_path / "short.tex").write_text("earlier")
-    monkeypatch.setattr(publish, "CHAPTERS", {"Short": lambda: short_chapter(interrupt)})
+    monkeypatch.setattr(publish, "CHAPTERS", {"Short": lambda **schedule: short_chapter(interrupt)})
     assert psafa("reproduce --out", tmp_path).status != 0
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("short.tex", "earlier")]

@@ -1,20 +1,18 @@
-"""Appendices A to C. One derivation serves all three; they differ in their rules and equation numbers."""
+"""Appendices A to C: the derivation for each PSAFA, with figures and the paper's equation numbers."""
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from .. import plot
-from ..automata.automaton import Automaton
-from ..automata.catalogue import ambivalent, optimistic, pessimistic
-from ..derivation import balance, closed_forms, deep_limit
+from ..derivation import deep_limit
 from ..derivation.chapter import Chapter
-from ..symbols import d, theta
+from ..derivation.whole import add_steps
+from .chosen_schedule import psafas
 
 
 class Outline(NamedTuple):
     letter: str
-    make: Callable[..., Automaton]
-    move: str
+    automaton: str
     rules: str
     steps: Mapping[str, str]  # the paper's equation numbers
     regimes: Mapping[tuple[str, str], str]  # the same, by a point of the regime
@@ -23,63 +21,76 @@ class Outline(NamedTuple):
 OUTLINES = (
     Outline(
         "A",
-        ambivalent,
-        "leaves the state as it is",
+        "ambivalent",
         "(8) to (13)",
-        {"entries": "14", "balance": "15", "solution": "16", "ratio": "18"},
-        {("1/10", "1/5"): "20", ("1/10", "3/5"): "21"},
+        {"entries": "14", "balance": "15", "solution": "16", "shares": "17", "ratio": "18"},
+        {("1/10", "1/5"): "20, A1.9", ("1/10", "3/5"): "21, A1.10", ("3/5", "4/5"): "A1.11"},
     ),
     Outline(
         "B",
-        optimistic,
-        "goes one deeper, as a reward does",
-        "(22) to (24)",
-        {"entries": "25", "balance": "26", "solution": "27", "ratio": "29"},
-        {("1/10", "1/5"): "30"},
+        "optimistic",
+        "(8), (10), (12) and (22) to (24)",
+        {"entries": "25", "balance": "26", "solution": "27", "shares": "28", "ratio": "29"},
+        {("1/10", "1/5"): "30, A2.6"},
     ),
     Outline(
         "C",
-        pessimistic,
-        "goes one shallower, which at depth 1 is a switch",
-        "(31) to (33)",
-        {"entries": "34", "balance": "35", "solution": "36"},
+        "pessimistic",
+        "(8), (10), (12) and (31) to (33)",
+        {
+            "entries": "34",
+            "balance": "35",
+            **dict.fromkeys(("minors", "solution", "last-visits", "ratio"), "36"),
+        },
         {},
     ),
 )
+_PAPER = (
+    "P. S. Aggarwal, C. Liu and L. Levitin, A New Class of Learning Automata: The "
+    "Probabilistically-Switch-Action-on-Failure Automaton, Part 1, TechRxiv preprint 19425761, 2022."
+)
 
 
-def appendix(outline: Outline) -> Chapter:
-    automaton = outline.make()
+def appendix(outline: Outline, theta: Any = None, theta_last: Any = None) -> Chapter:
+    automaton = psafas(theta, theta_last)[outline.automaton]
     chapter = Chapter(
-        f"appendix-{outline.letter.lower()}", f"Appendix {outline.letter}: the {automaton.name} automaton"
+        f"appendix-{outline.letter.lower()}",
+        f"Appendix {outline.letter}: the {automaton.name} automaton",
+        marks={"schedule": "19", "flow": "6", **outline.steps},
     )
     chapter.say(
-        r"""A reward moves the automaton one state deeper in its branch, as far as depth $D$. A penalty at
-        depth $d$ switches it to depth 1 of the next action with probability $\theta_d$, and otherwise @.
-        These are the rules @ of Aggarwal, Liu and Levitin.""",
-        outline.move,
+        r"""The paper @ defines this automaton by its equations @, and everything below is derived anew from
+        those rules. Some equations also carry one of the paper's numbers. That marks the step which
+        corresponds to the paper's equation; we do not claim that the printed formula is the same.""",
+        chapter.cite(_PAPER),
         outline.rules,
     )
-    chapter.say(
-        r"""Everything below is derived anew from those rules. An equation number marks the step that
-        corresponds to that equation of the paper; it does not claim that the printed formula is the same. The
-        schedule $\theta_d=1/d$ is inferred, since the paper's (19) is missing from our copy: it makes the
-        first switch certain, as (31) needs, and it gives every threshold and limit that the paper's text
-        states."""
-    )
+    _note_on_schedule(chapter, theta is None, theta_last is None)
     chapter.figure(
         "fan", lambda ax: plot.fan_diagram(automaton, ax=ax), "The states for three actions and depth 4."
     )
-    generic, particular = balance.Branch(outline.make(theta[d])), balance.Branch(automaton)
-    for step in (balance.transitions, balance.balance, balance.solution):
-        step(chapter, generic, outline.steps)
-    closed_forms.constant_drift(chapter, particular)
-    closed_forms.closed_sojourn(chapter, particular)
-    deep_limit.expansions(chapter, automaton, outline.regimes)
-    deep_limit.comparison_table(chapter, automaton)
+    add_steps(automaton, chapter)
     chapter.figure(
         "error",
         lambda ax: plot.expansion_error(automaton, deep_limit.EXAMPLE, 4, ax=ax),
         r"The relative error of the expansion of $\Omega_D$ at $c=(1/5,\,3/5)$, by the number of terms.",
     )
-    return chapter
+    return chapter.finish()
+
+
+def _note_on_schedule(chapter: Chapter, is_inferred: bool, last_is_inferred: bool) -> None:
+    if not is_inferred:
+        chapter.footnote(
+            """The schedule of switching probabilities used here was given by whoever made this copy. We have
+            not compared it with the paper's (19), which is blank in our copy of the paper."""
+        )
+        return
+    chapter.footnote(
+        r"""The paper's (19), its schedule of switching probabilities, is blank in our copy, so
+        $\theta_d=1/d$ is inferred@. The paper credits a Kalman gain. A scalar one is $1/d$ with an
+        offset added to $d$. Any offset gives every threshold and exponent that survives in the text, but
+        another offset changes the constants. The evidence on the offset is mixed. The paper's (31) makes the
+        first Pessimistic switch certain, which suggests 0; its claim that the Ambivalent matrix has a
+        positive diagonal suggests an offset above 0.""",
+        "" if last_is_inferred else "; its value at the last depth was given by whoever made this copy",
+    )

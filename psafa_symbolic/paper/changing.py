@@ -1,128 +1,154 @@
 """Appendix E: the PSAFA and the classical automata in environments that change."""
 
+from collections.abc import Mapping
 from functools import cache
 from itertools import product
+from typing import Any
 
 import sympy as sp
 
 from .. import plot
 from ..automata.automaton import Automaton
-from ..automata.catalogue import PSAFA, krinsky, krylov, star, tsetlin, tsetlin_g
+from ..automata.catalogue import krinsky, krylov, star, tsetlin, tsetlin_g
 from ..automata.comparison import Comparison, Standing, beats, compare
 from ..derivation.chapter import NUMERICAL, Chapter
 from ..model.environment import switching
 from ..report.presenter import present
-from ..report.typeset.blocks import Math, Table, say
+from ..report.typeset.blocks import Math, Paragraph, Table, say
+from .chosen_schedule import psafas, schedule_in_words
 
 PENALTIES = (("0.2", "0.6"), ("0.05", "0.2"), ("0.6", "0.8"))
 RATES = ("0.1", "0.01", "0.001")
 EXAMPLE = PENALTIES[0], RATES[1]
 _TOO_DEEP = 8
+_CHECKED_DEPTH = 40
+_SETTING = (Math("c", "c"), Math(r"\delta", "δ"))
 Setting = tuple[tuple[str, str], str]
+Comparisons = Mapping[Setting, Comparison]
 
 
-def families() -> tuple[list[Automaton], list[Automaton]]:
-    return [make() for make in PSAFA.values()], [tsetlin(), tsetlin_g(), krinsky(), krylov(), star()]
+def _classical() -> list[Automaton]:
+    return [tsetlin(), tsetlin_g(), krinsky(), krylov(), star()]
+
+
+def comparisons(theta: Any = None, theta_last: Any = None) -> Comparisons:
+    return _compared(*psafas(theta, theta_last).values(), *_classical())
 
 
 @cache
-def comparisons() -> dict[Setting, Comparison]:
-    ours, classical = families()
-    return {key: compare(switching(*key), automata=[*ours, *classical]) for key in product(PENALTIES, RATES)}
+def _compared(*automata: Automaton) -> Comparisons:
+    return {key: compare(switching(*key), automata=list(automata)) for key in product(PENALTIES, RATES)}
 
 
 def champions(comparison: Comparison) -> tuple[Standing, Standing]:
     """The best PSAFA and the best classical automaton, each at its best depth."""
-    first, second = (next(row for row in comparison if row.automaton in group) for group in families())
-    return first, second
+    classical = _classical()
+    ours = next(row for row in comparison if row.automaton not in classical)
+    return ours, next(row for row in comparison if row.automaton in classical)
 
 
-def psafa_wins() -> list[Setting]:
-    standings = {key: champions(comparison) for key, comparison in comparisons().items()}
+def psafa_wins(theta: Any = None, theta_last: Any = None) -> list[Setting]:
+    standings = {key: champions(comparison) for key, comparison in comparisons(theta, theta_last).items()}
     return [key for key, (a, b) in standings.items() if beats(a.best, b.best)]
 
 
-def changing() -> Chapter:
+def changing(theta: Any = None, theta_last: Any = None) -> Chapter:
     chapter = Chapter("appendix-e", "Appendix E: environments that change")
-    chapter.say(
+    opening = say(
         r"""The paper expects the PSAFA to adapt better than the classical automata, and leaves the comparison
-        to later work. Here two penalties swap with probability $\delta$ after each step. The automaton and
-        the environment form one Markov chain, whose expected penalty $M$ we solve for; nothing is simulated.
-        The PSAFA use the inferred $\theta_d=1/d$."""
+        to later work. Here the two penalties $c=(c_1,c_2)$ swap with probability $\delta$ after each step.
+        The automaton and the environment form one Markov chain. We solve it for $M$, the long-run share of
+        steps that are penalised; nothing is simulated. The PSAFA use"""
     )
-    chapter.section("One environment")
-    environment, example = switching(*EXAMPLE), comparisons()[EXAMPLE]
-    chapter.say(
-        r"""Take $c=(0.2,\,0.6)$ and $\delta=0.01$. A deeper automaton holds the better action more firmly but
-        takes longer to give it up, so each has a best depth."""
-    )
-    chapter.blocks += present(example)
-    automata = [row.automaton for row in example]
-    chapter.figure(
-        "depth", lambda ax: plot.penalty_by_depth(automata, environment, ax=ax), "$M$ against depth."
-    )
-    chapter.check(
-        NUMERICAL,
-        (row.automaton.cross_check(environment, row.best.depth).agrees for row in example),
-        r"""at each best depth, the exact, 50-digit and float values agree with an mpmath solve of the whole
-        chain.""",
-    )
-    _at_best_depths(chapter)
-    _too_deep(chapter)
-    return chapter
+    chapter.blocks.append(Paragraph((*opening.parts, " ", *schedule_in_words(theta, theta_last).parts, ".")))
+    compared = comparisons(theta, theta_last)
+    _one_environment(chapter, compared[EXAMPLE])
+    _at_best_depths(chapter, compared)
+    _too_deep(chapter, compared)
+    return chapter.finish()
 
 
 def _name(setting: Setting) -> tuple[str, str]:
     return ", ".join(setting[0]), setting[1]
 
 
-def _at_best_depths(chapter: Chapter) -> None:
+def _depth(row: Standing) -> int:
+    """The best of the depths that were tried."""
+    return row.best.depth or row.best.searched
+
+
+def _one_environment(chapter: Chapter, example: Comparison) -> None:
+    chapter.section("One environment")
+    chapter.say(
+        r"""Take $c=(0.2,\,0.6)$ and $\delta=0.01$. Depth can help an automaton to hold the better action, but
+        it can also make it slow to give that action up. So we try every depth, and keep the best."""
+    )
+    (table,) = present(example)
+    assert isinstance(table, Table)
+    chapter.add(table)
+    automata = [row.automaton for row in example]
+    chapter.figure(
+        "depth",
+        lambda ax: plot.penalty_by_depth(automata, example.environment, ax=ax),
+        "The expected penalty $M$ against depth.",
+    )
+    chapter.check(
+        NUMERICAL,
+        (
+            x.automaton.cross_check(example.environment, min(_depth(x), _CHECKED_DEPTH)).agrees
+            for x in example
+        ),
+        r"""At each best depth for $c=(0.2,\,0.6)$ and $\delta=0.01$, or at depth @ if that is less, the
+        exact, 50-digit and float values agree with an mpmath solve of the whole chain.""",
+        str(_CHECKED_DEPTH),
+    )
+
+
+def _at_best_depths(chapter: Chapter, compared: Comparisons) -> None:
     chapter.section("Each at its best depth")
+    pairs = {setting: champions(comparison) for setting, comparison in compared.items()}
     rows = []
-    for setting, comparison in comparisons().items():
-        cells = [
-            (f"{x.automaton.name} ({x.best.depth})", sp.Float(x.best.expected_penalty, 4))
-            for x in champions(comparison)
-        ]
-        rows.append((*_name(setting), *cells[0], *cells[1]))
-    c, delta, m = Math("c", "c"), Math(r"\delta", "δ"), Math("M", "M")
-    header = (c, delta, "best PSAFA", m, "best classical", m)
+    for setting, pair in pairs.items():
+        names = [f"{x.automaton.name} ({x.best.depth or f'≥ {x.best.searched}'})" for x in pair]
+        values = [sp.Float(x.best.expected_penalty, 4) for x in pair]
+        rows.append((*_name(setting), names[0], values[0], names[1], values[1]))
+    header = (*_SETTING, "best PSAFA", Math("M", "M"), "best classical", Math("M", "M"))
     caption = say(
         "The best of each kind, with its depth in brackets. In a tie, the best at depth @ is named.",
-        str(comparisons()[EXAMPLE].depth),
+        str(compared[EXAMPLE].depth),
     )
-    chapter.blocks.append(Table(header, tuple(rows), caption))
-    pairs = map(champions, comparisons().values())
-    ties = sum(not (beats(a.best, b.best) or beats(b.best, a.best)) for a, b in pairs)
+    table = chapter.add(Table(header, tuple(rows), caption))
+    wins = sum(beats(a.best, b.best) for a, b in pairs.values())
+    losses = sum(beats(b.best, a.best) for a, b in pairs.values())
     chapter.say(
-        "A PSAFA has the lower penalty in @ of these @ environments, and the two kinds tie in @.",
-        *map(str, (len(psafa_wins()), len(rows), ties)),
+        "A PSAFA has the lower penalty in @ of the @ environments of @, and the two kinds tie in @.",
+        str(wins or "none"),
+        str(len(rows)),
+        table,
+        str(len(rows) - wins - losses or "none"),
     )
 
 
-def _too_deep(chapter: Chapter) -> None:
+def _too_deep(chapter: Chapter, compared: Comparisons) -> None:
     chapter.section("When the depth is badly chosen")
     chapter.say(
         r"""The best depth depends on $\delta$, which a designer seldom knows. Here the same two automata are
-        made @ times too deep, and we give the rise in $M$.""",
+        made @ times too deep.""",
         str(_TOO_DEEP),
     )
     rows, gentler, lower = [], 0, 0
-    for setting, comparison in comparisons().items():
+    for setting, comparison in compared.items():
         pair = champions(comparison)
-        deep = [
-            x.automaton.expected_penalty(comparison.environment, _TOO_DEEP * (x.best.depth or 1), 12)
-            for x in pair
-        ]
+        deep = [x.automaton.expected_penalty(comparison.environment, _TOO_DEEP * _depth(x), 12) for x in pair]
         rises = [value - x.best.expected_penalty for value, x in zip(deep, pair, strict=True)]
         gentler, lower = gentler + bool(rises[0] < rises[1]), lower + bool(deep[0] < deep[1])
         rows.append((*_name(setting), *(sp.Float(float(rise), 3) for rise in rises)))
-    chapter.blocks.append(
-        Table((Math("c", "c"), Math(r"\delta", "δ"), "best PSAFA", "best classical"), tuple(rows))
-    )
+    caption = say("The rise in $M$ at @ times the best depth.", str(_TOO_DEEP))
+    table = chapter.add(Table((*_SETTING, "best PSAFA", "best classical"), tuple(rows), caption))
     chapter.say(
-        "The PSAFA loses less in @ of the @ environments, and ends with the lower penalty in @.",
-        str(gentler),
+        "The PSAFA loses less in @ of the @ environments of @, and ends with the lower penalty in @.",
+        str(gentler or "none"),
         str(len(rows)),
-        str(lower),
+        table,
+        str(lower or "none"),
     )

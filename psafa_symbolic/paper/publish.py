@@ -16,9 +16,10 @@ from ..report.typeset.markdown import to_markdown
 from .appendices import OUTLINES, appendix
 from .audit import audit_chapter
 from .changing import changing
+from .chosen_schedule import psafas
 from .spectrum import spectrum
 
-CHAPTERS: dict[str, Callable[[], Chapter]] = {
+CHAPTERS: dict[str, Callable[..., Chapter]] = {
     **{f"Appendix {outline.letter}": partial(appendix, outline) for outline in OUTLINES},
     "Appendix D": spectrum,
     "Appendix E": changing,
@@ -37,26 +38,43 @@ def sources(chapter: Chapter) -> dict[str, str]:
     }
 
 
-def publish(folder: Path, pdf: bool, report: Callable[[str], None]) -> Iterator[Path]:
-    """Derive each chapter and yield its documents' paths as they are written."""
-    folder.mkdir(parents=True, exist_ok=True)
+def publish(
+    folder: Path, pdf: bool, report: Callable[[str], None], theta: Any = None, theta_last: Any = None
+) -> Iterator[Path]:
+    """Derive each chapter for the schedule, and yield its documents' paths as they are written."""
+    psafas(theta, theta_last)  # a schedule that will not do is refused before anything is written
     compiler = shutil.which("pdflatex") if pdf else None
     for number, (name, derive) in enumerate(CHAPTERS.items(), start=1):
         report(f"[{number}/{len(CHAPTERS)}] {name}: deriving")
-        chapter = derive()
-        with tempfile.TemporaryDirectory(prefix=".psafa-", dir=folder) as scratch:
-            staging, documents = Path(scratch), sources(chapter)
-            for file, text in documents.items():
-                (staging / file).write_text(text, encoding="utf-8", newline="\n")
-            pictures = [file for stem, draw in chapter.figures.items() for file in _draw(staging, stem, draw)]
-            written = [*documents, *([_compile(compiler, staging, chapter.stem)] if compiler else [])]
-            for file in (*pictures, *written):
-                (folder / file).parent.mkdir(exist_ok=True)
-                os.replace(staging / file, folder / file)
+        chapter = derive(theta=theta, theta_last=theta_last)
+        written = _written(chapter, folder, compiler)
         report(f"      checks passed: {chapter.checks}" if chapter.checks else "      every verdict computed")
-        yield from (folder / file for file in written)
+        yield from written
     if pdf and compiler is None:
         raise PsafaError(_NO_TEX)
+
+
+def write(chapter: Chapter, folder: Path, pdf: bool) -> list[Path]:
+    """Write one chapter as LaTeX and Markdown, and as a PDF if asked. Gives the paths of those documents."""
+    compiler = shutil.which("pdflatex") if pdf else None
+    written = _written(chapter, folder, compiler)
+    if pdf and compiler is None:
+        raise PsafaError(_NO_TEX)
+    return written
+
+
+def _written(chapter: Chapter, folder: Path, compiler: str | None) -> list[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".psafa-", dir=folder) as scratch:
+        staging, documents = Path(scratch), sources(chapter)
+        for file, text in documents.items():
+            (staging / file).write_text(text, encoding="utf-8", newline="\n")
+        pictures = [file for stem, draw in chapter.figures.items() for file in _draw(staging, stem, draw)]
+        written = [*documents, *([_compile(compiler, staging, chapter.stem)] if compiler else [])]
+        for file in (*pictures, *written):
+            (folder / file).parent.mkdir(exist_ok=True)
+            os.replace(staging / file, folder / file)
+    return [folder / file for file in written]
 
 
 def _draw(folder: Path, stem: str, draw: Callable[[Any], Any]) -> list[str]:
