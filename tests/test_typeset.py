@@ -32,6 +32,7 @@ from psafa_symbolic.report.typeset.blocks import (
     Equation,
     Figure,
     Heading,
+    Number,
     Paragraph,
     Table,
     Terms,
@@ -95,7 +96,7 @@ def test_formulas(expr, expected):
 
 def test_short_equations_are_plain():
     assert latex(c / (1 - c)) == r"\[ T = \frac{c}{1 - c} \]"
-    assert latex(c, tag="A.1") == "\\begin{equation*}\nT = c \\tag{A.1}\n\\end{equation*}"
+    assert latex(c, number=Number("A.1")) == "\\begin{equation*}\nT = c \\tag{A.1}\n\\end{equation*}"
 
 
 @pytest.mark.parametrize("render", [to_latex, to_markdown, to_text])

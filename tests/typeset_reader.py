@@ -18,7 +18,7 @@ def definitions(latex):
     for found in re.findall(r"\\\[(.*?)\\\]|\\begin\{(?:align|equation)\*\}(.*?)\\end", latex, re.DOTALL):
         joined = re.sub(r"\\backslash \\\\\s*& \\qquad ", "", "".join(found))
         statements += re.sub(r"\\\\\s*& \\qquad", " ", joined).split("\\\\")
-    sides = [re.sub(_LAYOUT, " ", x).split("=", 1) for x in statements]
+    sides = [re.sub(_LAYOUT, " ", x).rstrip(" \n,.").split("=", 1) for x in statements]
     names = [re.sub(r"\(.*|[\s{}]", "", left) for left, _ in sides]
     assert len(set(names)) == len(names), "something is defined twice"
     return {name: _TOKEN.findall(right) for name, (_, right) in zip(names, sides, strict=True)}

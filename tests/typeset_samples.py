@@ -13,6 +13,7 @@ from psafa_symbolic.report.typeset.blocks import (
     Equation,
     Heading,
     Math,
+    Number,
     Paragraph,
     Table,
     Terms,
@@ -91,21 +92,31 @@ def equations():
     wide = polynomial(12, 9)
     return [
         Heading("Appendix A: θ_d → 0 and Ω_D ≤ ∞, with a title that is too long for one line"),
-        *(Equation(SOJOURN, x, tag=f"A.{n}" if n % 2 else None) for n, x in enumerate(FORMULAS)),
+        *(Equation(SOJOURN, x, number=Number(f"A.{n}") if n % 2 else None) for n, x in enumerate(FORMULAS)),
         Heading("Cases and recurrences"),
         Equation(SOJOURN, minor(1, D) / (minor(2, D) - minor(1, D - 1, cu))),
         Equation(
             SOJOURN, GammaU(D, 0, 1) ** 2 * Held(sp.Rational(1001, 2)) * Held(3, sp.Rational(1, 10**40))
         ),
-        Equation(SOJOURN, Piecewise((2 * harmonic(D), sp.Eq(c, HALF)), (ambivalent(c), True)), tag="B.1"),
+        Equation(
+            SOJOURN, Piecewise((2 * harmonic(D), sp.Eq(c, HALF)), (ambivalent(c), True)), number=Number("B.1")
+        ),
         Equation(SOJOURN, 1 / Piecewise((wide, c < THIRD), (4, c < HALF), (pessimistic(c), True))),
-        Equation(OMEGA, Terms((leading(c), -2 / (1 - 3 * c), c / D), D**-2), "~", ("for ", c < THIRD), "B.2"),
+        Equation(
+            OMEGA,
+            Terms((leading(c), -2 / (1 - 3 * c), c / D), D**-2),
+            "~",
+            ("for ", c < THIRD),
+            Number("B.2"),
+        ),
         Equation(None, wide, condition="when a condition is far too long to sit in any display " * 3),
         Cases(
             OMEGA, ((Terms((2 * sp.log(D), sp.S.One), 1 / D), sp.Eq(c, HALF)), (1 / (2 * c - 1), c > HALF))
         ),
         Cases(
-            OMEGA, ((wide, c < HALF), (leading(cu) / leading(cv), ("if ", (cu < cv) & (cv < THIRD)))), "B.3"
+            OMEGA,
+            ((wide, c < HALF), (leading(cu) / leading(cv), ("if ", (cu < cv) & (cv < THIRD)))),
+            Number("B.3"),
         ),
         Heading("Matrices", 2),
         *(Equation(left, x) for x in (banded(3), banded(11), banded(20), banded(120))),

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..errors import InvalidInput
 from ..report.export.graphs import Diagram
+from ..report.numbering import numbered
 from ..report.presenter import Shown, blocks_of
 from ..report.typeset.latex import latex_document, to_latex
 from ..solve.quantities import OMEGA, PENALTY, PROBABILITIES, SOJOURN
@@ -35,18 +36,29 @@ def sweep(automaton: Automaton, quantity: str, c: Any, depth: Any = None) -> Any
     return sweep_values(_SWEPT[quantity], design, c, automaton._depth(depth))
 
 
-def latex(result: Any, name: str | None = None, *, columns: int = 1, document: bool = False) -> str:
+def latex(
+    result: Any,
+    name: str | None = None,
+    *,
+    columns: int = 1,
+    document: bool = False,
+    number: bool | int | str | None = None,
+    label: str | None = None,
+) -> str:
     """Any result as LaTeX that fits a page of one or two `columns`.
 
     It is a fragment for a document's body, which needs amsmath, amssymb, booktabs, graphicx and longtable
     (and tikz for a diagram), or with `document` a whole file. `name` gives a bare formula its left side: the
     name of the method that made it, such as "omega", or any symbol's name.
+
+    `number=True` has LaTeX number the formula, and a number or a text such as "A.3" is printed as it is.
+    `label` numbers it too, and lets the paper refer to it. In a result with several formulas the first gets
+    them, and in one with none, the first table.
     """
     if columns not in (1, 2):
         raise InvalidInput(f"columns must be 1 or 2, not {columns!r}")
-    body = (
-        result.tikz() if isinstance(result, Diagram) else to_latex(blocks_of(result, name), columns=columns)
-    )
+    blocks = numbered([] if isinstance(result, Diagram) else blocks_of(result, name), number, label)
+    body = result.tikz() if isinstance(result, Diagram) else to_latex(blocks, columns=columns)
     return latex_document(body, columns=columns) if document else body
 
 

@@ -6,14 +6,13 @@ from ..errors import InvalidInput
 from ..model.rules import Rules
 from ..report.presenter import present
 from ..report.typeset.blocks import Blocks
-from ..result import Result
 from . import balance, closed_forms, deep_limit
 from .chapter import Chapter
 from .subject import Subject
 
 
 @dataclass(repr=False)
-class Derivation(Result, Chapter):
+class Derivation(Chapter):
     """A chapter that shows itself, as every result does."""
 
 

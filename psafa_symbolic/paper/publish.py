@@ -33,7 +33,7 @@ _NO_TEX = (
 
 def sources(chapter: Chapter) -> dict[str, str]:
     return {
-        f"{chapter.stem}.tex": latex_document(to_latex(chapter.blocks)),
+        f"{chapter.stem}.tex": latex_document(to_latex(chapter.finish().blocks)),
         f"{chapter.stem}.md": to_markdown(chapter.blocks),
     }
 
@@ -96,8 +96,12 @@ def _compile(compiler: str, folder: Path, stem: str) -> str:
     undated = rf"\pdfinfoomitdate=1\pdftrailerid{{}}\input{{{stem}.tex}}"
     options = ["-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", f"-jobname={stem}"]
     command = [compiler, *options, undated]
-    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", check=False)
-    if run.returncode:
-        causes = [line for line in run.stdout.splitlines() if line.startswith("!")]
-        raise PsafaError(f"pdflatex failed on {stem}.tex: {causes[0] if causes else run.stderr.strip()}")
+    # The first run records the labels, and the second fills in the references to them.
+    for _ in range(2):
+        run = subprocess.run(
+            command, cwd=folder, capture_output=True, text=True, errors="replace", check=False
+        )
+        if run.returncode:
+            causes = [line for line in run.stdout.splitlines() if line.startswith("!")]
+            raise PsafaError(f"pdflatex failed on {stem}.tex: {causes[0] if causes else run.stderr.strip()}")
     return f"{stem}.pdf"

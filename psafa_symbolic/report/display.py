@@ -37,7 +37,10 @@ def _lines(section: Section, block: Block) -> list[str]:
         case Heading():
             return [section.as_math((block.text,))]
         case Paragraph():
-            return [section.as_math(section.parts(block.parts))]
+            text = (*block.parts, *(x.sign for x in block.notes))
+            return [
+                section.as_math(section.parts(x)) for x in (text, *((x.sign, *x.parts) for x in block.notes))
+            ]
         case Equation() | Cases():
             return _piece_lines(section, equation_pieces(section, block))
         case Table():
@@ -59,7 +62,8 @@ def _piece_lines(section: Section, pieces: Sequence[Piece]) -> list[str]:
             lines.append(section.as_math(piece.parts))
         else:
             lines += piece.lines
-            lines[-1] += rf" \qquad {section.as_math((f'({piece.tag})',))}" if piece.tag else ""
+            if piece.number:
+                lines[-1] += rf" \qquad {section.as_math((f'({piece.number.text})',))}"
     return lines
 
 

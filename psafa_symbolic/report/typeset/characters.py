@@ -9,9 +9,9 @@ _GREEK_NAMES = (
 )
 GREEK = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩϵϕϑ", _GREEK_NAMES.split(), strict=True))
 _SIGN_NAMES = "to infty leq geq times neq approx pm cdot in sim surd partial ldots leftarrow Rightarrow ell"
+SIGNS = dict(zip("→∞≤≥×≠≈±·∈∼√∂…←⇒ℓ", _SIGN_NAMES.split(), strict=True))
 _MATH = {
-    **{letter: rf"\{name}" for letter, name in GREEK.items()},
-    **{sign: rf"\{name}" for sign, name in zip("→∞≤≥×≠≈±·∈∼√∂…←⇒ℓ", _SIGN_NAMES.split(), strict=True)},
+    **{sign: rf"\{name}" for sign, name in (GREEK | SIGNS).items()},
     **{greek: rf"\mathrm{{{x}}}" for greek, x in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)},
     **{raised: f"{{}}^{digit}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **{lowered: f"{{}}_{digit}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")},
@@ -35,8 +35,22 @@ _SUBSCRIPTED = re.compile(rf"(?<!\w)([{''.join(GREEK)}bcgpHKMPT])_(\d+|[dDijkruv
 _LONG_WORD = 20
 
 
+class Reference(str):
+    """Text such as "(C.3)", which LaTeX writes for itself from a label."""
+
+    latex: str
+
+
+def reference(text: str, latex: str) -> Reference:
+    made = Reference(text)
+    made.latex = latex
+    return made
+
+
 def escape(text: str) -> str:
     """`text` for a paragraph of pdflatex."""
+    if isinstance(text, Reference):
+        return text.latex
     pieces = _SUBSCRIPTED.split(text)
     out = [_escape_words(pieces[0])]
     for letter, index, rest in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):

@@ -1,10 +1,11 @@
 """Equations and cases as displays that fit the line, and the definitions that follow them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import sympy as sp
 
-from .blocks import Cases, Equation
+from .blocks import Cases, Equation, Number
 from .lines import Lines
 from .matrices import matrix_pieces
 from .nodes import Choice, Node
@@ -14,6 +15,7 @@ from .widths import math_width
 _RELATIONS = {"=": "=", "~": r"\sim", "->": r"\to"}
 _INDENT = 20.0  # a \qquad
 _MARGIN = 50.0  # for an indent and a sign, or for a short left side
+_PUNCTUATION = 3.0
 _MOST_CASES = 12
 
 Condition = tuple[str | Node, ...]
@@ -22,24 +24,70 @@ Condition = tuple[str | Node, ...]
 def equation_pieces(section: Section, block: Equation | Cases) -> list[Piece]:
     """The equation, then the definitions that it needs."""
     section.abbreviations.notice(block)
+    pieces, definitions = _equation(section, block), _definitions(section, "where")
+    if definitions or block.end is not None:
+        # A clause of definitions is closed by a comma where the sentence runs on.
+        closing = "." if block.end is None else block.end or ","
+        pieces = _punctuated(pieces + definitions, closing if definitions else block.end or "")
+    return [_marked(section, x) if isinstance(x, Display) else x for x in pieces]
+
+
+def _equation(section: Section, block: Equation | Cases) -> list[Piece]:
     left = ""
     if block.left is not None:
         left = section.names.whole(section.node(block.left), section.width - _MARGIN).latex
     if isinstance(block, Cases):
         rows = [(section.node(value), section.parts(condition)) for value, condition in block.rows]
-        return _cases(section, left, "=", rows, block.tag) + where(section)
+        return _cases(section, left, "=", rows, block.number)
     relation = _RELATIONS[block.relation] if left or block.relation != "=" else ""
     condition = section.parts(block.condition) if block.condition is not None else ()
     if isinstance(block.right, sp.MatrixBase):
-        pieces = matrix_pieces(section, f"{left} {relation} ".lstrip(), block.right, block.tag)
-        return [*pieces, *([Prose(condition)] if condition else []), *where(section)]
-    return _statement(section, left, relation, section.node(block.right), condition, block.tag) + where(
-        section
-    )
+        pieces = matrix_pieces(section, f"{left} {relation} ".lstrip(), block.right, block.number)
+        return [*pieces, *([Prose(condition)] if condition else [])]
+    return _statement(section, left, relation, section.node(block.right), condition, block.number)
 
 
-def where(section: Section, opening: str = "where") -> list[Piece]:
-    """The definitions of all that has been used and not yet defined."""
+def _punctuated(pieces: Sequence[Piece], end: str) -> list[Piece]:
+    """A comma after each statement, and `end` after the last."""
+    out: list[Piece] = []
+    for piece, after in zip(pieces, [*pieces[1:], None], strict=True):
+        sign = end if after is None else ","
+        if isinstance(piece, Display):
+            *lines, last = piece.lines
+            pairs = zip(lines, piece.lines[1:], strict=True)
+            lines = [x if below.startswith(r"\qquad") else _closed(x, ",") for x, below in pairs]
+            out.append(replace(piece, lines=(*lines, _closed(last, sign))))
+        elif isinstance(after, Display):
+            out.append(piece)
+        else:
+            *parts, final = piece.parts
+            final = final.removesuffix(".") if isinstance(final, str) else final
+            out.append(replace(piece, parts=(*parts, final, sign)))
+    return out
+
+
+def _closed(line: str, sign: str) -> str:
+    inside = line.removesuffix(r" \end{cases}")
+    return inside + sign + line[len(inside) :]
+
+
+def _marked(section: Section, display: Display) -> Display:
+    """With the paper's number, on a line of its own if the last is full."""
+    if not (display.number and display.number.mark):
+        return display
+    remark = rf"\qquad {section.as_math((display.number.remark,))}"
+    *lines, last = display.lines
+    fits = math_width(last + remark) <= section.width
+    return replace(display, lines=(*lines, *([f"{last} {remark}"] if fits else [last, remark])))
+
+
+def where(section: Section, opening: str) -> list[Piece]:
+    """A sentence that defines all that has been used and not yet defined."""
+    pieces = _definitions(section, opening)
+    return _punctuated(pieces, ".") if pieces else []
+
+
+def _definitions(section: Section, opening: str) -> list[Piece]:
     displays: list[Piece] = []
     while pending := section.recurrences.definitions() + section.names.definitions():
         for left, node in pending:
@@ -51,7 +99,7 @@ def where(section: Section, opening: str = "where") -> list[Piece]:
         short += [joint, section.notation.node(sp.Eq(symbol, value, evaluate=False), slash=True)]
     if not short and not displays:
         return []
-    ending = [" and" if displays else "."] if short else []
+    ending = [" and"] if short and displays else []
     return [Prose((opening, *short, *ending)), *_merged(displays)]
 
 
@@ -68,16 +116,16 @@ def _merged(pieces: list[Piece]) -> list[Piece]:
 
 
 def _statement(
-    section: Section, left: str, relation: str, right: Node, condition: Condition, tag: str | None
+    section: Section, left: str, relation: str, right: Node, condition: Condition, number: Number | None
 ) -> list[Piece]:
     if isinstance(right, Choice):
         cases = zip(right.children[::2], right.children[1::2], strict=True)
         rows = [(value, (section.names.whole(when, section.width - _MARGIN),)) for value, when in cases]
-        return [*_cases(section, left, relation, rows, tag), *([Prose(condition)] if condition else [])]
+        return [*_cases(section, left, relation, rows, number), *([Prose(condition)] if condition else [])]
     joint = f" {relation} " if relation else ""
     if _has_cases(right) or not right.fits(section.width - math_width(left + joint)):
         right = section.names.shortened(right, section.width - _MARGIN)
-    lines = Lines(section.width - (3.0 if condition else 0.0), _INDENT)
+    lines = Lines(section.width - _PUNCTUATION, _INDENT)
     lines.put(left)
     lines.flow(right, joint, "{}" + joint)
     words = section.as_math(condition)
@@ -86,7 +134,7 @@ def _statement(
         lines.lines[-1] += ","
         lines.put(words, r" \qquad ")
     first, *rest = lines.lines
-    display = Display((first.strip(), *(rf"\qquad {line}" for line in rest)), tag)
+    display = Display((first.strip(), *(rf"\qquad {line}" for line in rest)), number)
     return [display] if displayed else [display, Prose(condition)]
 
 
@@ -95,13 +143,13 @@ def _has_cases(node: Node) -> bool:
 
 
 def _cases(
-    section: Section, left: str, relation: str, rows: Sequence[tuple[Node, Condition]], tag: str | None
+    section: Section, left: str, relation: str, rows: Sequence[tuple[Node, Condition]], number: Number | None
 ) -> list[Piece]:
     children = [x for value, condition in rows for x in (value, Node(section.as_math(condition)))]
     together = Choice(children=children)
     start = f"{left} {relation} ".lstrip()
     if len(rows) <= _MOST_CASES and together.fits(section.width - math_width(start)):
-        return [Display((start + together.latex,), tag)]
+        return [Display((start + together.latex,), number)]
     stacked: list[Piece] = []
     for value, condition in rows:
         if isinstance(value, Choice):
@@ -110,5 +158,6 @@ def _cases(
     merged = _merged(stacked)
     last = max(at for at, piece in enumerate(merged) if isinstance(piece, Display))
     return [
-        Display(x.lines, tag) if at == last and isinstance(x, Display) else x for at, x in enumerate(merged)
+        Display(x.lines, number) if at == last and isinstance(x, Display) else x
+        for at, x in enumerate(merged)
     ]

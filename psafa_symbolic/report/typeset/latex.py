@@ -3,8 +3,20 @@
 from collections.abc import Iterator, Sequence
 
 from ...errors import InvalidInput
-from .blocks import Block, Blocks, Cases, Code, Equation, Figure, Heading, Paragraph, Table
-from .characters import escape
+from .blocks import (
+    Block,
+    Blocks,
+    Cases,
+    Code,
+    Equation,
+    Figure,
+    Heading,
+    Number,
+    Paragraph,
+    Table,
+    counter_of,
+)
+from .characters import escape, reference
 from .equations import equation_pieces, where
 from .nodes import Node
 from .section import Display, Piece, Prose, Section
@@ -29,7 +41,8 @@ def to_latex(blocks: Blocks, *, columns: int = 1) -> str:
         out = []
         for run in sections(blocks):
             section = Section(run, width, web=False)
-            out += [_block(section, block) for block in run]
+            for passage in _passages(run):
+                out.append(_passage(section, passage) if len(passage) > 1 else _block(section, passage[0]))
     return "\n\n".join(filter(None, out))
 
 
@@ -59,6 +72,60 @@ def _line_width(columns: int) -> float:
     return LINE[columns]
 
 
+def _passages(run: Blocks) -> list[list[Block]]:
+    """A paragraph goes on through the equations that are part of its sentences."""
+    passages: list[list[Block]] = []
+    for before, block in zip([None, *run], run, strict=False):
+        leads = isinstance(before, Paragraph | Equation | Cases) and _end(block) is not None
+        follows = isinstance(block, Paragraph) and _end(before) not in (None, ".")
+        if leads or follows:
+            passages[-1].append(block)
+        else:
+            passages.append([block])
+    return passages
+
+
+def _end(block: Block | None) -> str | None:
+    return block.end if isinstance(block, Equation | Cases) else None
+
+
+def _passage(section: Section, blocks: Blocks) -> str:
+    pieces: list[Piece] = []
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            parts = section.parts(block.parts)
+            notes = [_running(section.parts(note.parts), section.width) for note in block.notes]
+            signs = [reference("", rf"\footnote{{{note}}}") for note in notes]
+            pieces += [Prose((*parts, *signs), continues=False), *where(section, "Here")]
+        elif isinstance(block, Equation | Cases):
+            pieces += equation_pieces(section, block)
+    return _pieces(section, pieces)
+
+
+def _counted_afresh(letter: str) -> list[str]:
+    return [
+        rf"\setcounter{{{x}}}{{0}}\renewcommand{{\the{x}}}{{{escape(letter)}.\arabic{{{x}}}}}"
+        for x in ("equation", "table", "figure")
+    ]
+
+
+def _label(number: Number) -> str:
+    return rf"\label{{{number.label}}}" if number.label else ""
+
+
+def _anchor(block: Table | Figure) -> str:
+    """What a caption does for a float."""
+    number, counter = block.number, counter_of(block)
+    if number is None:
+        return ""
+    step = rf"\refstepcounter{{{counter}}}{_label(number)}"
+    if number.counted:
+        return step
+    return (
+        rf"{{\renewcommand{{\the{counter}}}{{{escape(number.text)}}}{step}\addtocounter{{{counter}}}{{-1}}}}"
+    )
+
+
 def _block(section: Section, block: Block) -> str:
     match block:
         case Heading():
@@ -66,22 +133,19 @@ def _block(section: Section, block: Block) -> str:
             ragged = (
                 r"\raggedright " if 1.7 * text_width(block.text) > section.width and block.level < 4 else ""
             )
-            return rf"\{command}*{{{ragged}{escape(block.text)}}}"
-        case Paragraph():
-            return _pieces(
-                section, [Prose(section.parts(block.parts), continues=False), *where(section, "Here")]
-            )
-        case Equation() | Cases():
-            return _pieces(section, equation_pieces(section, block))
+            heading = rf"\{command}*{{{ragged}{escape(block.text)}}}"
+            return "\n".join([heading, *(_counted_afresh(block.letter) if block.letter else [])])
+        case Paragraph() | Equation() | Cases():
+            return _passage(section, [block])
         case Table():
             caption = _running(section.parts(block.caption.parts), section.width) if block.caption else ""
             bodies = tables(section, block, caption)
-            return "\n".join([*bodies, _pieces(section, where(section, "Here"))]).strip()
+            return "\n".join([_anchor(block), *bodies, _pieces(section, where(section, "Here"))]).strip()
         case Figure():
             # Not a float: the appendices are read in order.
             picture = rf"\includegraphics[{_PICTURE_SIZE}]{{{block.stem}.pdf}}"
             inside = [picture + r"\par\nopagebreak\smallskip", _caption(section, block.caption)]
-            figure = "\n".join([r"\begin{center}", *inside, r"\end{center}"])
+            figure = "\n".join([_anchor(block), r"\begin{center}", *inside, r"\end{center}"])
             return f"{figure}\n{_pieces(section, where(section, 'Here'))}".strip()
         case Code():
             return _code(block.source, section.width)
@@ -98,7 +162,7 @@ def _pieces(section: Section, pieces: Sequence[Piece]) -> str:
         if isinstance(piece, Display):
             out += _displays(piece, section.width)
             continue
-        starts = piece.continues and (at == 0 or isinstance(pieces[at - 1], Prose))
+        starts = piece.continues and at == 0
         out.append(r"\par\noindent " * starts + _running(piece.parts, section.width))
         length = sum(text_width(x) if isinstance(x, str) else x.width for x in piece.parts)
         wraps = wraps or length > section.width - _PARAGRAPH_INDENT
@@ -124,14 +188,19 @@ def _squeezed(line: str, width: float, unbreakable: bool = True) -> str:
 
 def _displays(display: Display, width: float) -> Iterator[str]:
     lines = [_squeezed(line, width) for line in display.lines]
-    tag = rf" \tag{{{escape(display.tag)}}}" if display.tag else ""
+    number = display.number
+    counted = number is not None and number.counted
+    tag = rf" \tag{{{escape(number.text)}}}" if number and not counted else ""
+    tag += f" {_label(number)}".rstrip() if number else ""
     if len(lines) == 1:
-        yield f"\\begin{{equation*}}\n{lines[0]}{tag}\n\\end{{equation*}}" if tag else rf"\[ {lines[0]} \]"
+        name = "equation" if counted else "equation*"
+        yield f"\\begin{{{name}}}\n{lines[0]}{tag}\n\\end{{{name}}}" if number else rf"\[ {lines[0]} \]"
         return
-    lines[-1] += tag
+    name = "align" if counted else "align*"
+    lines = [*(line + r" \notag" * counted for line in lines[:-1]), lines[-1] + tag]
     for start in range(0, len(lines), _LINES_IN_A_DISPLAY):
         body = " \\\\\n".join(f"& {line}" for line in lines[start : start + _LINES_IN_A_DISPLAY])
-        aligned = f"\\begin{{align*}}\n{body}\n\\end{{align*}}"
+        aligned = f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
         short = len(lines) <= _LINES_KEPT_TOGETHER
         yield aligned if short else f"\\begingroup\\allowdisplaybreaks\n{aligned}\n\\endgroup"
 

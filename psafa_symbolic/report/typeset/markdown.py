@@ -53,7 +53,8 @@ class _Writer:
             case Heading():
                 out = [f"{'#' * block.level} {_escape(block.text)}"]
             case Paragraph():
-                out = [self._paragraph(self.section.parts(block.parts))]
+                out = [self._paragraph((*self.section.parts(block.parts), *(x.sign for x in block.notes)))]
+                out += [f"> {x.sign} {self._running(self.section.parts(x.parts))}" for x in block.notes]
             case Equation() | Cases():
                 out = self._pieces(equation_pieces(self.section, block))
             case Table():
@@ -92,8 +93,8 @@ class _Writer:
     def _displays(self, display: Display) -> list[str]:
         starts = range(0, len(display.lines), _LINES_IN_A_DISPLAY)
         bodies = [aligned(display.lines[at : at + _LINES_IN_A_DISPLAY]) for at in starts]
-        if display.tag:
-            bodies[-1] += rf" \qquad {self.section.as_math((f'({display.tag})',))}"
+        if display.number:
+            bodies[-1] += rf" \qquad {self.section.as_math((f'({display.number.text})',))}"
         return [f"{self.open_display}\n{body}\n{self.close_display}" for body in bodies]
 
     def _table(self, table: Table) -> str:

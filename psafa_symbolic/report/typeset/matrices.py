@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import sympy as sp
 
 from ...limits import require
+from .blocks import Number
 from .characters import braced
 from .lines import Lines
 from .nodes import Node, full_size
@@ -19,7 +20,7 @@ _NAME_ROOM = 40.0
 Entries = Mapping[tuple[int, int], Node]
 
 
-def matrix_pieces(section: Section, start: str, matrix: sp.MatrixBase, tag: str | None) -> list[Piece]:
+def matrix_pieces(section: Section, start: str, matrix: sp.MatrixBase, number: Number | None) -> list[Piece]:
     """`start` is the left side and the relation."""
     values = sorted(matrix.todok().items())
     require(len(values), ENTRIES, "non-zero entries to typeset", "typeset a part of the matrix")
@@ -27,13 +28,13 @@ def matrix_pieces(section: Section, start: str, matrix: sp.MatrixBase, tag: str 
     entries = {at: nodes[value] for at, value in values}
     rows, columns = matrix.shape
     if whole := _pmatrix(entries, rows, columns, section.width - math_width(start)):
-        return [Display((start + whole,), tag)]
+        return [Display((start + whole,), number)]
     letter = section.names.new_letter()
     # Blocks that divide the matrix evenly are likelier to follow its structure.
     for size in sorted(range(2, _MOST_COLUMNS + 1), key=lambda n: (max(rows, columns) % n > 0, -n)):
-        if pieces := _by_blocks(section, start, entries, matrix.shape, size, letter, tag):
+        if pieces := _by_blocks(section, start, entries, matrix.shape, size, letter, number):
             return pieces
-    return _by_entries(section, start, entries, matrix.shape, letter, tag)
+    return _by_entries(section, start, entries, matrix.shape, letter, number)
 
 
 def _pmatrix(entries: Entries, rows: int, columns: int, room: float) -> str | None:
@@ -57,7 +58,7 @@ def _by_blocks(
     shape: tuple[int, int],
     size: int,
     letter: str,
-    tag: str | None,
+    number: Number | None,
 ) -> list[Piece]:
     rows, columns = shape
     down, across = -(-rows // size), -(-columns // size)
@@ -82,14 +83,14 @@ def _by_blocks(
     whole_shape = Node(rf"{rows} \times {columns}")
     cut: list[str | Node] = [] if even else [", cut short at the edges of the ", whole_shape, " matrix"]
     return [
-        Display((start + outline,), tag),
+        Display((start + outline,), number),
         Prose(("in blocks of size ", block_shape, *cut, ", with" if names else ".")),
         *(Display((f"{name} = {latex}",)) for latex, name in names.items()),
     ]
 
 
 def _by_entries(
-    section: Section, start: str, entries: Entries, shape: tuple[int, int], letter: str, tag: str | None
+    section: Section, start: str, entries: Entries, shape: tuple[int, int], letter: str, number: Number | None
 ) -> list[Piece]:
     rows, columns = shape
 
@@ -108,7 +109,7 @@ def _by_entries(
             lines[-1] = packed
         else:
             lines += [first, *(rf"\qquad {line}" for line in rest)]
-    outline = Display((rf"{start}({entry('i', 'j')})_{{{rows} \times {columns}}}",), tag)
+    outline = Display((rf"{start}({entry('i', 'j')})_{{{rows} \times {columns}}}",), number)
     if not lines:
         return [outline, Prose(("with every entry 0.",))]
     zeros = "" if len(entries) == rows * columns else ", of which all are 0 except"

@@ -6,7 +6,7 @@ import sympy as sp
 
 from ...algebra.walk import is_small
 from .abbreviations import Abbreviations
-from .blocks import Blocks, Cell, Inline, Math, Terms
+from .blocks import Blocks, Cell, Inline, Math, Number, Terms
 from .characters import words_in_math
 from .forms import call
 from .names import Names
@@ -21,7 +21,7 @@ class Display:
     """Lines of displayed mathematics, aligned on the left."""
 
     lines: tuple[str, ...]
-    tag: str | None = None
+    number: Number | None = None
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,21 @@ from rich.cells import cell_len
 
 from ...algebra.walk import is_small
 from .abbreviations import Abbreviations
-from .blocks import Block, Blocks, Cases, Cell, Code, Equation, Figure, Heading, Math, Paragraph, Table, Terms
+from .blocks import (
+    Block,
+    Blocks,
+    Cases,
+    Cell,
+    Code,
+    Equation,
+    Figure,
+    Heading,
+    Inline,
+    Math,
+    Paragraph,
+    Table,
+    Terms,
+)
 from .conditions import chained
 from .section import cell_parts
 from .survey import PRINTED_CHARACTERS, Survey, parts, printing, rebuilt, sections
@@ -65,16 +79,15 @@ class _Writer:
             case Heading():
                 return [block.text, ("=" if block.level == 1 else "-") * cell_len(block.text)]
             case Paragraph():
-                glued = [
-                    x if isinstance(x, str) else self.formula(x).replace(" ", _GLUE) for x in block.parts
+                lines = self._wrapped((*block.parts, *(x.sign for x in block.notes)))
+                return lines + [
+                    f"  {line}" for x in block.notes for line in self._wrapped((x.sign, " ", *x.parts))
                 ]
-                lines = textwrap.wrap("".join(glued), _WIDTH, break_long_words=False, break_on_hyphens=False)
-                return [line.replace(_GLUE, " ") for line in lines]
             case Equation():
-                return self._equation(block)
+                return self._closed(block, self._equation(block))
             case Cases():
                 rows = _columns([[self.formula(value), self.cell(when)] for value, when in block.rows])
-                return [f"{block.left.text} =" + _tag(block.tag), *(f"    {row}" for row in rows)]
+                return self._closed(block, [f"{block.left.text} =", *(f"    {row}" for row in rows)])
             case Table():
                 cells = [[self.cell(cell) for cell in row] for row in (block.header, *block.rows)]
                 body = _columns(cells, ruled=True) if any(cells[0]) else _columns(cells[1:])
@@ -83,6 +96,21 @@ class _Writer:
                 return [f"[figure {block.stem}]", *self.block(block.caption)]
             case Code():
                 return textwrap.indent(block.source.strip("\n").expandtabs(4), "    ").splitlines()
+
+    def _wrapped(self, parts: Sequence[Inline]) -> list[str]:
+        glued = [x if isinstance(x, str) else self.formula(x).replace(" ", _GLUE) for x in parts]
+        lines = textwrap.wrap("".join(glued), _WIDTH, break_long_words=False, break_on_hyphens=False)
+        return [line.replace(_GLUE, " ") for line in lines]
+
+    def _closed(self, block: Equation | Cases, lines: list[str]) -> list[str]:
+        """With its punctuation, its number and its definitions."""
+        last = len(lines) - 1
+        lines = lines + self.where()
+        if block.end is not None:
+            lines[last:] = [*(f"{line}," for line in lines[last:-1]), lines[-1] + block.end]
+        if block.number:
+            lines[last] += f"    ({block.number.text})  {block.number.remark}".rstrip()
+        return lines
 
     def where(self) -> list[str]:
         named, self.named = self.named, []
@@ -114,7 +142,7 @@ class _Writer:
         start = "" if block.relation == "=" else f"{block.relation} "
         if block.left is not None:
             start = f"{self.formula(block.left)} {block.relation} "
-        end = ("" if block.condition is None else f",   {self.cell(block.condition)}") + _tag(block.tag)
+        end = "" if block.condition is None else f",   {self.cell(block.condition)}"
         matrix = block.right
         if isinstance(matrix, sp.Piecewise):
             cases = [
@@ -157,7 +185,3 @@ class _Writer:
                 new, levels = self.named[-1][0], 1
             done[id(each)], depth[id(each)] = new, levels
         return done[id(expr)]
-
-
-def _tag(tag: str | None) -> str:
-    return f"    ({tag})" if tag else ""
