@@ -5,7 +5,8 @@ from typing import Any
 import sympy as sp
 
 from ..algebra.field import Field
-from ..derivation.whole import Derivation, derive
+from ..derivation.chapter import Chapter
+from ..derivation.whole import derive
 from ..dynamics.learning import LearningCurve, learning_curve
 from ..dynamics.sensitivity import Sensitivity, sensitivity
 from ..dynamics.waiting import SwitchTimes, recovery_time, relaxation_time, switch_times
@@ -32,14 +33,12 @@ _ENTRIES = {
 class Automaton(Equilibrium, LimitsInDepth, Result):
     """A learning automaton. Make one with `ps.pessimistic()`, `ps.fan()`, `ps.by_depth()` and the like."""
 
-    def derive(self) -> Derivation:
+    def derive(self) -> Chapter:
         """A derivation to follow with pen and paper, from the rules to Ω_D and its limit, with its checks.
 
         It needs branches. Where a part cannot be derived, the text says so and goes on.
         """
-        derivation = Derivation("derivation", f"{self.name}: a derivation from the rules")
-        derive(self, derivation)
-        return derivation
+        return derive(self, Chapter("derivation", f"{self.name}: a derivation from the rules"))
 
     def simulate(
         self,

@@ -1,41 +1,61 @@
 """A whole derivation: the finite chain, the closed forms, and large depth."""
 
-from dataclasses import dataclass
-
 from ..errors import InvalidInput
 from ..model.rules import Rules
-from ..report.presenter import present
-from ..report.typeset.blocks import Blocks
-from . import balance, closed_forms, deep_limit
+from ..solve.every_depth import last_depth
+from . import closed_forms, deep_limit, equilibrium, model, passages, tridiagonal
 from .chapter import Chapter
+from .rows import Rows, c
 from .subject import Subject
 
 
-@dataclass(repr=False)
-class Derivation(Chapter):
-    """A chapter that shows itself, as every result does."""
-
-
-@present.register
-def _derivation(derivation: Derivation) -> Blocks:
-    return derivation.blocks
+def derive(automaton: Subject, chapter: Chapter) -> Chapter:
+    add_steps(automaton, chapter)
+    return chapter.finish()
 
 
 def add_steps(automaton: Subject, chapter: Chapter) -> None:
     """Every part, in order, with the chapter left open."""
-    if not isinstance(automaton.design, Rules):
-        raise InvalidInput(
-            f"{automaton.name} has no branches, and a derivation works on one branch; describe it with "
-            "by_depth, or ask for its balance_equations and stationary"
-        )
-    tags = dict.fromkeys(("entries", "balance", "solution"), "")
-    branch = balance.Branch(automaton)
-    for step in (balance.transitions, balance.balance, balance.solution):
-        step(chapter, branch, tags)
+    finite_chain(chapter, automaton)
     closed_forms.closed_forms(chapter, automaton)
     deep_limit.large_depth(chapter, automaton)
 
 
-def derive(automaton: Subject, chapter: Chapter) -> None:
-    add_steps(automaton, chapter)
-    chapter.finish()
+def finite_chain(chapter: Chapter, automaton: Subject) -> None:
+    """From the rules to Ω_D, for any θ_d."""
+    rules = _rules(automaton)
+    rows = Rows(rules)
+    for small in rows.chains:
+        if not small.always_switches:
+            raise InvalidInput(
+                f"at depth {small.depth}, {automaton.name} has a state that never leads to a switch, so there "
+                "is no flow between its branches to derive from; give the rules a way out of every depth"
+            )
+    model.model(chapter, rules)
+    model.transitions(chapter, rows)
+    equilibrium.flow(chapter, rules)
+    equilibrium.balance(chapter, rows)
+    if rows.recurrence is not None:
+        chapter.section("Their solution" + " for any schedule" * rules.uses_schedule)
+        if not rows.recurrence.is_plain or rules.entry == "neutral" or rows.rates.up == 0:
+            passages.passages(chapter, rows)
+        elif rows.rates.down == 0:
+            tridiagonal.products(chapter, rows)
+        else:
+            tridiagonal.minors(chapter, rows)
+    equilibrium.shares(chapter, rows)
+
+
+def _rules(automaton: Subject) -> Rules:
+    rules = automaton.design
+    if not isinstance(rules, Rules):
+        raise InvalidInput(
+            f"{automaton.name} has no branches, and a derivation works on one branch; describe it with "
+            "by_depth, or ask for its balance_equations and stationary"
+        )
+    if any(str(symbol) == c.name for symbol in rules.parameters):
+        raise InvalidInput(
+            "a derivation writes c for the penalty; give the symbol c in the rules another name"
+        )
+    rules.validate(last_depth(rules))
+    return rules

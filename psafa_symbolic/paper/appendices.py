@@ -56,7 +56,8 @@ def appendix(outline: Outline, theta: Any = None, theta_last: Any = None) -> Cha
     chapter = Chapter(
         f"appendix-{outline.letter.lower()}",
         f"Appendix {outline.letter}: the {automaton.name} automaton",
-        marks={"schedule": "19", "flow": "6", **outline.steps},
+        marks=_marks(outline),
+        letter=outline.letter,
     )
     chapter.say(
         r"""The paper @ defines this automaton by its equations @, and everything below is derived anew from
@@ -76,6 +77,13 @@ def appendix(outline: Outline, theta: Any = None, theta_last: Any = None) -> Cha
         r"The relative error of the expansion of $\Omega_D$ at $c=(1/5,\,3/5)$, by the number of terms.",
     )
     return chapter.finish()
+
+
+def _marks(outline: Outline) -> dict[str, str]:
+    marks = {"schedule": "19", "schedule-last": "19", "flow": "6", **outline.steps}
+    for rows in ("entries", "balance"):
+        marks |= dict.fromkeys((f"{rows}-first", f"{rows}-last"), marks[rows])
+    return {"last-visits": marks["solution"], **marks}
 
 
 def _note_on_schedule(chapter: Chapter, is_inferred: bool, last_is_inferred: bool) -> None:

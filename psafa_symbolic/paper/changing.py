@@ -53,7 +53,7 @@ def psafa_wins(theta: Any = None, theta_last: Any = None) -> list[Setting]:
 
 
 def changing(theta: Any = None, theta_last: Any = None) -> Chapter:
-    chapter = Chapter("appendix-e", "Appendix E: environments that change")
+    chapter = Chapter("appendix-e", "Appendix E: environments that change", letter="E")
     opening = say(
         r"""The paper expects the PSAFA to adapt better than the classical automata, and leaves the comparison
         to later work. Here the two penalties $c=(c_1,c_2)$ swap with probability $\delta$ after each step.
