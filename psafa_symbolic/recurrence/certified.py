@@ -21,6 +21,7 @@ from .order import FACTORIAL, LOGARITHM, ONE, POWER, Order
 
 _WIDEST_CIRCLE = 8  # in d, which keeps clear of the singularity at d = 3
 _CIRCLES = 24
+_BRIEF_TERMS = 8
 
 
 class TooShallow(NotEnclosed):
@@ -35,6 +36,10 @@ class Certifier(Solver):
         self.depth = modes.tail.settles_at
         self._errors: dict[tuple[int, int, int], tuple[Formal, arb]] = {}
 
+    @property
+    def brief_length(self) -> int:
+        return self.q * _BRIEF_TERMS
+
     def root(self, depth: Any) -> arb:
         """x."""
         return 1 / arb(depth).root(self.q)
@@ -45,7 +50,7 @@ class Certifier(Solver):
             return formal
         level = self.modes.particular_level if mode is None else mode.level
         right_side = [fmpq(0)] * level + list(source)
-        residual = self._schwarz(self.modes.tail.operator, formal, self.length + level, right_side)
+        residual = self._schwarz(self.modes.tail.operator, formal, len(formal.logs[0]) + level, right_side)
         exact_to, weight = self._without_logs(formal)
         gain = self._least_gain(formal.order * Order.power(fmpq(-exact_to, self.q)), level)
         if mode is None and formal.order[POWER] * self.q >= exact_to:
@@ -56,7 +61,7 @@ class Certifier(Solver):
         """m and a bound on x^(length - m) times the highest power of ln d."""
         logs = len(formal.logs) - 1
         peak = arb(self.depth).log().max(self.q * logs)
-        return self.length - bool(logs), peak**logs * (-peak / self.q).exp() if logs else arb(1)
+        return len(formal.logs[0]) - bool(logs), peak**logs * (-peak / self.q).exp() if logs else arb(1)
 
     def _least_gain(self, order: Order, level: int) -> arb:
         """A lower bound on |Lφ| over φ x^level."""
@@ -131,7 +136,7 @@ class Certifier(Solver):
 
     def _error_of_difference(self, formal: Formal, shift: int) -> arb:
         assert formal.error is not None
-        truncation = self._schwarz({shift: [ONE], 0: [ONE]}, formal, self.length, ())
+        truncation = self._schwarz({shift: [ONE], 0: [ONE]}, formal, len(formal.logs[0]), ())
         # The two ends' own errors. This holds from `depth` + |shift| on.
         x, error_order = self.root(self.depth), formal.order * Order.power(fmpq(-formal.exact_to, self.q))
         ends = self._majorant_of({shift: [ONE], 0: [ONE]}, Formal(error_order, [[ONE]], 1), ())(x)

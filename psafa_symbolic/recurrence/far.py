@@ -53,6 +53,12 @@ class Far:
         self.outer = [solver.settled_outer(b) for b in outer_factor(solver)]
 
     @cached_property
+    def backs(self) -> list[int]:
+        """How far a step down from the last depth can lead. The passages from elsewhere are of no account."""
+        downs = enumerate(self.modes.tail.recurrence.last.downs, start=1)
+        return [back for back, rate in downs if rate != 0 and back % self.stride == 0]
+
+    @cached_property
     def zeros(self) -> list[Front]:
         """The pattern of zeros in the elimination, by D - 1 modulo the stride."""
         return [self.modes.tail.front(offset) for offset in range(self.stride)]
@@ -169,7 +175,7 @@ class Far:
             Passage(
                 (),
                 *(
-                    gathered(name, back) if getattr(known, name) and back % self.stride == 0 else nothing
+                    gathered(name, back) if getattr(known, name) and back in self.backs else nothing
                     for name in SOURCES
                 ),
             )

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from ..algebra.ratio import Element
 from . import power_series as ps
@@ -51,17 +51,19 @@ class Change:
         self.logs = [ps.padded([], length)]
 
     def add(self, coefficient: Any, power: int, logs: int) -> None:
-        q, room = self.q, self.length - power
+        q, room, bits = self.q, self.length - power, ctx.prec if isinstance(coefficient, arb) else 0
         self.logs += [ps.padded([], self.length) for _ in range(len(self.logs), logs + 1)]
         for kept in range(logs + 1) if self.shift and not is_zero(coefficient) else ():
             weight, row = coefficient * math.comb(logs, kept), self.logs[kept]
-            gained = shifted_power(power, logs - kept, self.shift, q, -(-room // q))[1:]
+            gained = shifted_power(power, logs - kept, self.shift, q, -(-room // q), bits)[1:]
             row[power + q :: q] = [x + weight * y for x, y in zip(row[power + q :: q], gained, strict=True)]
 
 
 @lru_cache(maxsize=4096)
-def shifted_power(power: int, logs: int, shift: int, q: int, length: int) -> list[fmpq]:
-    """(1 + shift/d)^(-power/q) ln(1 + shift/d)^logs, as a series in 1/d."""
+def shifted_power(power: int, logs: int, shift: int, q: int, length: int, bits: int = 0) -> list[Any]:
+    """(1 + shift/d)^(-power/q) ln(1 + shift/d)^logs, as a series in 1/d; in balls if `bits` are given."""
+    if bits:
+        return list(map(arb, shifted_power(power, logs, shift, q, length)))
     if logs == 0:
         return ps.binomial(fmpq(-power, q), shift, 1, length)
     return ps.times(ps.logarithm(shift, 1, length), shifted_power(power, logs - 1, shift, q, length), length)
@@ -70,33 +72,43 @@ def shifted_power(power: int, logs: int, shift: int, q: int, length: int) -> lis
 class Solver:
     """Gives `length` terms of each solution, with coefficients in the field that `convert` leads to."""
 
+    @property
+    def brief_length(self) -> int:
+        """The terms of a y₋ that is exponentially small beside everything else."""
+        return 0
+
     def __init__(self, modes: Modes, length: int, convert: Callable[[Element], Any] = lambda x: x) -> None:
         self.modes, self.q, self.length, self.convert = modes, modes.q, length, convert
+        self._changes: dict[tuple[int, int], tuple[Formal, Change]] = {}
         self._differences: dict[tuple[int, Order, int], tuple[Formal, Formal]] = {}
 
     def homogeneous(self, mode: Mode) -> Formal:
         if mode.order == UNIT and self.modes.killing is None:
             return CONSTANT
-        return self._solved(mode.order.without(LOGARITHM), mode.level, [], int(mode.order[LOGARITHM].p))
+        brief = mode is self.modes.falling and self.modes.outshines_falling
+        length = min(self.length, self.brief_length) if brief else self.length
+        return self._solved(
+            mode.order.without(LOGARITHM), mode.level, [], int(mode.order[LOGARITHM].p), length
+        )
 
     def particular(self, source: str) -> Formal:
         start, terms = self.modes.tail.sources[source]
         level = self.modes.particular_level
-        return self._solved(Order.power(fmpq(level - start, self.q)), level, terms, None)
+        return self._solved(Order.power(fmpq(level - start, self.q)), level, terms, None, self.length)
 
     def settled_outer(self, coefficient: Formal) -> Formal:
         """Where a solver that can tell an exact coefficient of the outer factor marks it."""
         return coefficient
 
-    def _solved(self, order: Order, level: int, source: ps.Terms, seed: int | None) -> Formal:
-        q, reach = self.q, self.length + level
+    def _solved(self, order: Order, level: int, source: ps.Terms, seed: int | None, length: int) -> Formal:
+        q, reach = self.q, length + level
         operator = conjugated(self.modes.tail.operator, order, q, reach, self.convert)
         whole = ps.trimmed(ps.added(*operator.values())[level:])  # the terms before these are zero
         short = {k: ps.trimmed(terms) for k, terms in operator.items()}
         changes = {k: Change(k, q, reach) for k in operator if k}
         logs: list[list[Any]] = [ps.padded([], reach)]
         resonances = self._resonances(order)
-        for j, wanted in enumerate(ps.padded([self.convert(x) for x in source], self.length)):
+        for j, wanted in enumerate(ps.padded([self.convert(x) for x in source], length)):
             defects = [-ps.coefficient(whole, row, j) for row in logs]
             defects[0] += wanted
             for k, change in changes.items():
@@ -112,7 +124,9 @@ class Solver:
                 logs[m][j] = value
                 for change in changes.values():
                     change.add(value, j, m)
-        return Formal(order, [row[: self.length] for row in logs], self.length)
+        found = Formal(order, [row[:length] for row in logs], length)
+        self._changes |= {(id(found.logs), k): (found, change) for k, change in changes.items()}
+        return found
 
     def _resonances(self, order: Order) -> list[int]:
         """Each j at which order · x^j is the order of a solution of L y = 0."""
@@ -158,8 +172,8 @@ class Solver:
 
     def _difference(self, formal: Formal, shift: int) -> Formal:
         length = len(formal.logs[0])
-        change = Change(shift, self.q, length)
-        for m, row in enumerate(formal.logs):
+        known, change = self._changes.get((id(formal.logs), shift), (None, Change(shift, self.q, length)))
+        for m, row in enumerate(() if known else formal.logs):
             for j, value in enumerate(row):
                 change.add(value, j, m)
         gain, ratio = shift_ratio(formal.order, shift, self.q, length, self.convert)

@@ -112,19 +112,24 @@ class Matching:
                 found[name] = certifier.certified(formal, mode, modes.tail.sources.get(name, (0, ()))[1])
             except TooShallow:
                 return False
-        errors = [
-            each.error * x**each.exact_to / sum(abs(arb(row[0])) for row in each.logs)
-            for each in found.values()
-            if each.error != 0
-        ]
-        self.is_final = all(error * depth**2 < arb((1, -self.bits)) for error in errors)
+        errors = {
+            name: each.error * x**each.exact_to / sum(abs(arb(row[0])) for row in each.logs)
+            for name, each in found.items()
+            if not each.is_exact
+        }
+        weights = (
+            {FALLING: order_at(found[FALLING].order, depth, self.convert)} if modes.outshines_falling else {}
+        )
+        self.is_final = all(
+            x * weights.get(name, 1) * depth**2 < arb((1, -self.bits)) for name, x in errors.items()
+        )
         self.far.solutions = found
         # The outer factor is not proved: its last terms stand for its error.
         last_terms = (sum(abs(arb(term)) for term in b.logs[0][-modes.q :]) for b in outer)
         self.far.outer = [
             b._replace(error=size / x**modes.q) for b, size in zip(outer, last_terms, strict=True)
         ]
-        return all(error < fmpq(1, 2**_GUARD_BITS) for error in errors)
+        return all(error < fmpq(1, 2**_GUARD_BITS) for error in errors.values())
 
     def _match(self, depth: int) -> None:
         def value(name: str, at: int) -> arb:
@@ -148,8 +153,8 @@ class Matching:
     def _agrees(self, depth: int, front: Front) -> bool:
         start, behind = self.passages(depth)
         pairs = [(sum(start.onward), sum(front.start.onward)), *zip(start[1:], front.start[1:], strict=True)]
-        for back in range(self.far.stride - 1, len(behind), self.far.stride):
-            pairs += zip(behind[back][1:], front.behind[back][1:], strict=True)
+        for back in self.far.backs:
+            pairs += zip(behind[back - 1][1:], front.behind[back - 1][1:], strict=True)
         return all(arb(ours).overlaps(stepped) for ours, stepped in pairs)
 
     def passages(self, depth: int) -> tuple[Passage, list[Passage]]:

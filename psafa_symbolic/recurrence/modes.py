@@ -22,6 +22,7 @@ from ..algebra.algebraic import Root
 from ..algebra.field import horner
 from ..algebra.ratio import Element
 from ..errors import Undecided
+from ..symbols import d
 from . import power_series as ps
 from .order import FACTORIAL, LOGARITHM, ONE, POWER, UNIT, Order, Shape, stretched
 from .tail import Tail
@@ -117,6 +118,17 @@ class Modes:
         downs = [k for k in self.tail.steps if k < 0]
         fade = min(downs, default=0) < -1 and not any(k in self.limits for k in downs)
         return fade and not self.gap and self.tail.has_every_source
+
+    @cached_property
+    def outshines_falling(self) -> bool:
+        """Whether y₋ is exponentially small beside an endless series wherever it stands."""
+        varies = any(rate.has(d) for rate in self.tail.far.each()) and self.rising is not None
+        return (
+            varies
+            and self.falling is not None
+            and self.falling.order.base != 1
+            and self.tail.has_every_source
+        )
 
     def _mode(self, side: int) -> Mode | None:
         steps = [k for k in self.tail.steps if k * side > 0]

@@ -30,7 +30,7 @@ class _Marking(Solver):
             return formal
         if self.modes.leaves_out_falling:
             return formal
-        if not 0 <= degree < self.length or any(x != 0 for x in formal.logs[0][int(degree.p) + 1 :]):
+        if not 0 <= degree < len(formal.logs[0]) or any(x != 0 for x in formal.logs[0][int(degree.p) + 1 :]):
             return formal
         position, base = self.modes.domain.field(d), formal.order.base
         left = sum(
@@ -48,8 +48,6 @@ class ExactSolver(_Marking):
     """An exact solution also says what it leaves out, so that a series can end with a true remainder."""
 
     def homogeneous(self, mode: Mode) -> Formal:
-        if mode is self.modes.falling and self._outshines_falling():
-            return Formal(mode.order, [[]], 0)
         found = super().homogeneous(mode)
         if (
             mode is self.modes.rising
@@ -86,13 +84,6 @@ class ExactSolver(_Marking):
                 modes.stride
             )
             return fmpq((size * _ROUNDED_ROOT).upper().floor().unique_fmpz() + 1, _ROUNDED_ROOT)
-
-    def _outshines_falling(self) -> bool:
-        """Whether y₋ is exponentially small beside an endless series wherever it stands."""
-        tail, falling = self.modes.tail, self.modes.falling
-        assert falling is not None
-        varies = any(rate.has(d) for rate in tail.far.each()) and self.modes.rising is not None
-        return varies and falling.order.base != 1 and tail.has_every_source
 
     def difference(self, formal: Formal, shift: int) -> Formal:
         found = super().difference(formal, shift)
