@@ -17,8 +17,10 @@ from ..recurrence import shares
 from ..solve.quantities import OMEGA
 from ..symbols import fresh_index
 from .evidence import hold_expansion
-from .expand import expand, first_sojourn
+from .expand import Expanded, expand, first_sojourn
 from .expansion import Expansion
+from .grid import Grid
+from .merging import Regime, merged
 from .regimes import Regimes
 from .spans import placings, spans
 
@@ -55,8 +57,12 @@ class Question:
         )
 
     def expansion(self, count: int, domain: Domain) -> Expansion:
+        return self.expanded(count, domain)[1]
+
+    def expanded(self, count: int, domain: Domain) -> tuple[Expanded, Expansion]:
+        """The orders that were found, and the expansion that users get."""
         found = expand(self.rules, self.penalties, self.combine, count, domain)
-        return Expansion(
+        return found, Expansion(
             self.name,
             tuple(term.expr(domain) for term in found.kept),
             sp.Add(*(order.expr(domain) for order in found.remainder)),
@@ -137,11 +143,15 @@ def regimes_of(rules: Rules, of: str, terms: Any) -> Regimes:
     def every_span(domain: Domain) -> Any:
         return spans(domain, lambda c, within: expand(rules, [c], first_sojourn, count, within))
 
-    rows = []
+    rows: list[Expansion] = []
+    joined: list[Expansion] = []
     for part, every in cases(whole, every_span, generic=True):
-        for penalties, domain, condition in placings(part, every, symbols):
-            for _, row in cases(
-                domain, partial(Question(rules, of, penalties).expansion, count), generic=True
-            ):
-                rows.append(replace(row, condition=condition & row.condition))
-    return Regimes(rows[0].name, tuple(symbols), tuple(rows))
+        grid, regimes = Grid(part, every, symbols), []
+        for place, placing in zip(grid.places(grid.whole), placings(part, every, symbols), strict=True):
+            expanded = partial(Question(rules, of, placing.penalties).expanded, count)
+            for domain, (found, row) in cases(placing.domain, expanded, generic=True):
+                whole_row = replace(row, condition=placing.condition & row.condition)
+                regimes.append(Regime(place, placing.penalties, domain, found, whole_row, row.condition))
+        rows += [regime.row for regime in regimes]
+        joined += merged(grid, regimes)
+    return Regimes(rows[0].name, tuple(symbols), tuple(rows), tuple(joined))

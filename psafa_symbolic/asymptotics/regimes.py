@@ -1,7 +1,7 @@
 """Expansions regime by regime."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import sympy as sp
@@ -20,6 +20,7 @@ class Regimes(Result):
     name: str
     penalties: tuple[sp.Symbol, ...]
     rows: tuple[Expansion, ...]
+    _merged_rows: tuple[Expansion, ...] = field(default=(), compare=False)
 
     def __iter__(self) -> Iterator[Expansion]:
         return iter(self.rows)
@@ -39,6 +40,14 @@ class Regimes(Result):
             if row.condition.xreplace(point) == sp.true:
                 return row
         raise InvalidInput(f"no regime is known to hold {values}; they must rise strictly, between 0 and 1")
+
+    def merged(self) -> "Regimes":
+        """The table as it is shown, in which neighbouring regimes with the same terms are one row.
+
+        A row's remainder is the largest of those it joins. Where none is proved to serve for all of them, it
+        is a `Piecewise` in the penalties.
+        """
+        return Regimes(self.name, self.penalties, self._merged_rows or self.rows)
 
     def as_expr(self) -> sp.Expr:
         return formula(sp.Piecewise(*((row.as_expr(), row.condition) for row in self.rows)))

@@ -52,13 +52,11 @@ class Chapter(Result):
     _counts: Counter[str] = field(default_factory=Counter, init=False)
     _check_rows: list[tuple[Cell, ...]] = field(default_factory=list, init=False)
     _sources: list[str] = field(default_factory=list, init=False)
-    _section: str = field(default="", init=False)
 
     def __post_init__(self) -> None:
         self.blocks.append(Heading(self.title, letter=self.letter))
 
     def section(self, title: str) -> None:
-        self._section = title
         self.blocks.append(Heading(title, 2))
 
     def say(self, template: str, *values: Inline) -> None:
@@ -117,7 +115,7 @@ class Chapter(Result):
         if self._check_rows:
             self.section("Checks by machine")
             caption = say("Each of these checks passed when this page was made.")
-            self.add(Table(("section", "how", "what"), tuple(self._check_rows), caption))
+            self.add(Table(("what", "how"), tuple(self._check_rows), caption))
         if self._sources:
             self.section("References")
         for count, entry in enumerate(self._sources, start=1):
@@ -136,8 +134,7 @@ class Chapter(Result):
         if not results or not all(results):
             raise CheckFailed(f"{self.title}: this check failed: {' '.join(template.split())}")
         self.checks += 1
-        repeated = any(row[0] == self._section for row in self._check_rows)
-        self._check_rows.append(("" if repeated else self._section, kind, say(template, *values).parts))
+        self._check_rows.append((say(template, *values).parts, kind))
 
 
 @present.register

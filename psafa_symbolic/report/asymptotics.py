@@ -33,7 +33,7 @@ def _expansion(expansion: Expansion) -> Blocks:
 
 @present.register
 def _regimes(regimes: Regimes) -> Blocks:
-    rows = tuple((_terms(row), chained(row.condition)) for row in regimes)
+    rows = tuple((_terms(row), chained(row.condition)) for row in regimes.merged())
     return with_definitions(Cases(_left_side(regimes.name), rows))
 
 

@@ -10,7 +10,7 @@ from .blocks import Blocks, Cell, Inline, Math, Number, Terms
 from .characters import words_in_math
 from .forms import call
 from .names import Names
-from .nodes import Node, add
+from .nodes import Choice, Node, add
 from .notation import Notation
 from .recurrences import Recurrences
 from .survey import TYPESET_CHARACTERS, Survey
@@ -57,7 +57,8 @@ class Section:
         if isinstance(item, Terms):
             terms = [self.node(term) for term in item.terms if term != 0]
             if item.remainder != 0:
-                terms.append(call("O", self.node(item.remainder, slash=is_small(item.remainder, 12))))
+                size = self.node(item.remainder, slash=is_small(item.remainder, 12))
+                terms.append(call("O", self.names.name(size) if isinstance(size, Choice) else size))
             return add(("+", term) for term in terms)
         return self.notation.node(self.abbreviations.rewrite(item), slash)
 

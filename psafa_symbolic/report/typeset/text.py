@@ -107,14 +107,20 @@ class _Writer:
         last = len(lines) - 1
         lines = lines + self.where()
         if block.end is not None:
-            lines[last:] = [*(f"{line}," for line in lines[last:-1]), lines[-1] + block.end]
+            lines[last:] = [
+                *(x if x.endswith("=") else f"{x}," for x in lines[last:-1]),
+                lines[-1] + block.end,
+            ]
         if block.number:
             lines[last] += f"    ({block.number.text})  {block.number.remark}".rstrip()
         return lines
 
     def where(self) -> list[str]:
         named, self.named = self.named, []
-        lines = [f"{name} = {value}" for name, value in (*self.abbreviations.definitions(), *named)]
+        lines = []
+        for name, value in (*self.abbreviations.definitions(), *named):
+            by_cases = isinstance(value, sp.Piecewise)
+            lines += self._equation(Equation(name, value)) if by_cases else [f"{name} = {value}"]
         return [("  where " if at == 0 else "        ") + line for at, line in enumerate(lines)]
 
     def cell(self, cell: Cell) -> str:
@@ -126,8 +132,12 @@ class _Writer:
         if isinstance(item, Math):
             return item.text
         if isinstance(item, Terms):
-            terms = [self.formula(term) for term in item.terms if term != 0]
-            terms += [f"O({self.formula(item.remainder)})"] if item.remainder != 0 else []
+            terms = [self._abbreviated(term) for term in item.terms if term != 0]
+            if isinstance(item.remainder, sp.Piecewise):
+                self.named.append((next(self.spare), self.abbreviations.rewrite(item.remainder)))
+                terms.append(f"O({self.named[-1][0]})")
+            elif item.remainder != 0:
+                terms.append(f"O({self._abbreviated(item.remainder)})")
             first, *rest = terms or ["0"]
             return first + "".join(f" - {x[1:]}" if x.startswith("-") else f" + {x}" for x in rest)
         if isinstance(item, sp.Eq | sp.Ne):
@@ -136,7 +146,10 @@ class _Writer:
             )
         if is_small(item, _SHORT_FORMULA) and len(plain := str(item)) <= _SHORT_FORMULA:
             return plain
-        return str(self._untangled(self.abbreviations.rewrite(item)))
+        return self._abbreviated(item)
+
+    def _abbreviated(self, expr: sp.Basic) -> str:
+        return str(self._untangled(self.abbreviations.rewrite(expr)))
 
     def _equation(self, block: Equation) -> list[str]:
         start = "" if block.relation == "=" else f"{block.relation} "
