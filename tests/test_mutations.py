@@ -23,9 +23,12 @@ from psafa_symbolic.solve import array_forms, by_formula
 c, PAIR, SLIGHTLY_MORE = sp.Symbol("c"), (R(1, 5), R(3, 5)), 1 + R(1, 10**15)
 
 
+DERIVING = ("psafa_symbolic.closed_form", "psafa_symbolic.asymptotics.threshold")
+
+
 def forget_formulas():
     for name, module in list(sys.modules.items()):
-        for value in vars(module).values() if name.startswith("psafa_symbolic.closed_form") else ():
+        for value in vars(module).values() if name.startswith(DERIVING) else ():
             if hasattr(value, "cache_clear"):
                 value.cache_clear()
 
