@@ -177,3 +177,17 @@ def test_the_constants_of_exponentially_smaller_terms(automaton, value, depth):
     series = automaton.expansion(value, 4, of="sojourn")
     *others, last = (sp.N(term.subs(D, depth), 260) for term in series.terms)
     assert oracle.close(automaton.sojourn(value, depth, 260) - sum(others), last, 4)
+
+
+def test_single_terms_take_floats_and_lambdify():
+    automaton = ps.pessimistic("1/d^2")
+    general, known = automaton.expansion(c, 1, of="sojourn", near={c: 0.2}).terms[0], 3.117084095648247
+    assert float(general.subs({c: 0.2, D: 10})) == pytest.approx(100 * known, rel=1e-13)
+    assert sp.lambdify((c, D), general)([0.2, 0.2], 10).tolist() == pytest.approx(
+        [100 * known] * 2, rel=1e-13
+    )
+    assert sp.lambdify(D, automaton.expansion(0.2, 1, of="sojourn").terms[0])(10) == pytest.approx(
+        100 * known
+    )
+    (term,) = ps.by_depth("up", {d - 3: 1}).expansion(0.1, 1, of="sojourn").terms
+    assert sp.lambdify(D, term)(9) == pytest.approx(float(term.subs(D, 9)), rel=1e-12)

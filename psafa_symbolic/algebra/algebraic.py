@@ -1,9 +1,11 @@
 """Algebraic numbers and functions: roots of polynomials, and a field that knows their equations."""
 
 import math
+from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly, fmpz
 
@@ -30,6 +32,10 @@ class Root(sp.Function):
             return None
         return sp.Float._new(to_mpf(enclosed(lambda: BallEvaluator()(self), prec)), prec)
 
+    @classmethod
+    def _imp_(cls, *coefficients: Any) -> Any:
+        return at_points(cls, *coefficients)
+
     def _sympystr(self, printer: Any) -> str:
         return f"root_in_0_1({printer._print(self.polynomial.expr)})"
 
@@ -45,6 +51,15 @@ class Root(sp.Function):
     def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
         (z,), body = self.polynomial.variables, self.polynomial.expr
         return (-body.diff(symbol) / body.diff(z)).xreplace({z: self})
+
+
+def at_points(function: Callable[..., sp.Expr], *values: Any) -> Any:
+    """For `lambdify`: a SymPy function of scalars or arrays, in floats."""
+
+    def one(_: int, *point: Any) -> float:
+        return float(function(*(sp.Rational(float(x)) for x in point)))
+
+    return np.vectorize(one, otypes=[float])(0, *values)[()]
 
 
 def _in_unit_interval(z: acb) -> bool:

@@ -1,10 +1,12 @@
 """Constants with no closed form. Each is a coefficient in the expansion of T, which `N` can evaluate."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import arb, ctx, fmpq
 
+from ..algebra.algebraic import at_points
 from ..algebra.balls import BallEvaluator, Real, to_mpf
 from ..algebra.long_numbers import to_rational
 from ..algebra.special.functions import Enclosed
@@ -71,6 +73,15 @@ class _Definition(sp.AtomicExpr):
     def _sympystr(self, printer: Any) -> str:
         return f"A_{self.meaning.number}"
 
+    def _pythoncode(self, printer: Any) -> str:
+        """`lambdify` passes only what it can print, so this goes as a number that `Constant` looks up."""
+        return str(_PRINTED.setdefault(self, len(_PRINTED)))
+
+    _numpycode = _mpmathcode = _lambdacode = _pythoncode
+
+
+_PRINTED: dict[_Definition, int] = {}
+
 
 class Constant(Enclosed, sp.Function):
     """It prints as A_1(c), A_2(c), ... Its arguments are its definition and the values of its symbols."""
@@ -80,6 +91,18 @@ class Constant(Enclosed, sp.Function):
     @classmethod
     def of(cls, meaning: Meaning) -> "Constant":
         return cls(_Definition(meaning), *meaning.symbols)
+
+    @classmethod
+    def eval(cls, definition: _Definition, *values: sp.Expr) -> sp.Expr | None:
+        floats = [x._prec for x in values if x.is_Float]
+        if floats and all(x.is_number for x in values):
+            return cls(definition, *values, evaluate=False)._eval_evalf(min(floats))
+        return None
+
+    @classmethod
+    def _imp_(cls, *arguments: Any) -> Any:
+        number, *values = arguments
+        return at_points(partial(cls, list(_PRINTED)[int(number)]), *values)
 
     def _at(self, expr: sp.Expr) -> sp.Expr:
         return expr.xreplace(dict(zip(self.args[0].meaning.symbols, self.args[1:], strict=True)))
