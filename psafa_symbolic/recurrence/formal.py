@@ -124,9 +124,9 @@ class Solver:
                 logs[m][j] = value
                 for change in changes.values():
                     change.add(value, j, m)
-        found = Formal(order, [row[:length] for row in logs], length)
-        self._changes |= {(id(found.logs), k): (found, change) for k, change in changes.items()}
-        return found
+        solution = Formal(order, [row[:length] for row in logs], length)
+        self._changes |= {(id(solution.logs), k): (solution, change) for k, change in changes.items()}
+        return solution
 
     def _resonances(self, order: Order) -> list[int]:
         """Each j at which order · x^j is the order of a solution of L y = 0."""
