@@ -5,7 +5,7 @@ from flint import fmpq
 
 from ..model.environment import penalties
 from ..model.rules import SWITCH, Rules
-from ..report.typeset.blocks import Math, notation
+from ..report.typeset.blocks import Math, Terms, notation
 from ..solve.every_depth import last_depth
 from ..symbols import D, d
 from .chapter import EXACT, Chapter
@@ -59,15 +59,15 @@ def flow(chapter: Chapter, rules: Rules) -> None:
     )
     chapter.show(r"\tau_d", Math(r"\frac{\pi_{i,d}}{\xi}", "π_{i,d}/ξ"), end=",")
     first_step = ", with its first step counted," * is_neutral
-    chapter.say(f"and the mean length of a stay{first_step or ','} which we call the sojourn, is")
-    chapter.show("T", int(is_neutral) + sp.Sum(tau[d], (d, 1, D)), "total")
+    chapter.say(f"and the mean length of a stay{first_step} is the sojourn")
+    chapter.show("T", Terms((sp.S(int(is_neutral)), sp.Sum(tau[d], (d, 1, D)))), "total")
 
 
 def balance(chapter: Chapter, rows: Rows) -> None:
     chapter.section("The balance equations")
     source = "the chance of a step up" if rows.rules.entry == "neutral" else "1"
     chapter.say(
-        rf"""Take the equation of $\pi=\pi P$ for the state $(i,d)$, move the term $\pi_{{i,d}}P_{{(i,d),(i,d)}}$
+        rf"""Take the equation of $\pi=\pi P$ for the state $(i,d)$, move the term for staying in that state
         to the left, and divide by $\xi$. The left side is then $\tau_d$ times the chance of leaving the
         state. The right side has a term for each move into the state. The flow into the branch adds {source}
         at depth {"$D$" if rows.rules.entry == "last" else "1"}."""
@@ -79,7 +79,7 @@ def balance(chapter: Chapter, rows: Rows) -> None:
     _single_state(chapter, rows)
 
 
-def _inflow(rows: Rows, position: sp.Expr) -> sp.Expr:
+def _inflow(rows: Rows, position: sp.Expr) -> Terms:
     rates, k = rows.rates, rows.index
     terms = [rows.source] if position == (D if rows.rules.entry == "last" else 1) else []
     for step, rate in rates.steps.items():
@@ -91,7 +91,7 @@ def _inflow(rows: Rows, position: sp.Expr) -> sp.Expr:
         terms.append(sp.Sum(at(rates.first, k) * tau[k], (k, 2, D)))
     if position == D and rates.last != 0:
         terms.append(sp.Sum(at(rates.last, k) * tau[k], (k, 1, D - 1)))
-    return sp.Add(*terms)
+    return Terms(tuple(term for term in terms if term != 0) or (sp.S.Zero,))
 
 
 def _at_any_depth(chapter: Chapter, rows: Rows) -> None:
@@ -104,7 +104,8 @@ def _at_any_depth(chapter: Chapter, rows: Rows) -> None:
         chapter.say(r"A term whose depth is not one of $1,\dots,D$ is left out.")
 
     def holds(small: SmallChain, position: int) -> bool:
-        left, right = sides[sp.S.One if position == 1 else D if position == small.depth else d]
+        left, inflow = sides[sp.S.One if position == 1 else D if position == small.depth else d]
+        right = sp.Add(*inflow.terms)
         here = {d: sp.S(position), D: sp.S(small.depth)}
         visits = {x: x.indices[0].xreplace(here) for x in right.atoms(sp.Indexed) if x.base == tau}
         outside = {x: sp.S.Zero for x, k in visits.items() if k.is_Integer and not 1 <= k <= small.depth}
@@ -162,7 +163,7 @@ def _single_state(chapter: Chapter, rows: Rows) -> None:
         visits,
     )
     small = SmallChain(rows.rules, (c,), 1)
-    chapter.check(EXACT, [small.agrees(visits, small.visits[1])], r"So does $\tau_1$ for $D=1$.")
+    chapter.check(EXACT, [small.agrees(visits, small.visits[1])], r"The chain for $D=1$ has this $\tau_1$.")
 
 
 def shares(chapter: Chapter, rows: Rows) -> None:
@@ -181,7 +182,7 @@ def shares(chapter: Chapter, rows: Rows) -> None:
     )
     total = r"T(c_1)+\dots+T(c_r)"
     found = chapter.show("p_i", Math(rf"\frac{{T(c_i)}}{{{total}}}", "T(c_i)/(T(c_1) + ... + T(c_r))"))
-    chapter.say(r"For two of the actions, with penalties $c_u<c_v$, $\xi$ drops out of the ratio:")
+    chapter.say(r"For two of the actions, with penalties $c_u$ and $c_v$, the flow drops out of the ratio:")
     ratio = Math(r"\frac{p_u}{p_v} = \frac{T(c_u)}{T(c_v)}", "p_u/p_v = T(c_u)/T(c_v)")
     chapter.show(r"\Omega_D", ratio, "ratio")
     chapter.check(

@@ -47,7 +47,7 @@ def _response(response: str, moves: Moves) -> tuple[str, list[Inline]]:
         phrase, given = _move(target)
         phrases.append(phrase + " with probability @" * (len(moves) > 1))
         values += [*given, *[tidy(probability)] * (len(moves) > 1)]
-    return f"At depth $d$, a {response} brings {listed(phrases, ', or ')}.", values
+    return f"{response} brings {listed(phrases, ', or ')}.", values
 
 
 def model(chapter: Chapter, rules: Rules) -> None:
@@ -60,8 +60,8 @@ def model(chapter: Chapter, rules: Rules) -> None:
     )
     (reward, first), (penalty, second) = (_response(*each) for each in rules.responses())
     chapter.say(
-        f"""{reward} {penalty} A move beyond depth $D$ stops at $D$, and a move below depth 1 is a switch.
-        {_ENTRIES[rules.entry]}""",
+        f"""At depth $d$, a {reward} A {penalty} A move beyond depth $D$ stops at $D$, and a move below depth
+        1 is a switch. {_ENTRIES[rules.entry]}""",
         *first,
         *second,
     )
@@ -71,7 +71,7 @@ def model(chapter: Chapter, rules: Rules) -> None:
         for target, probability in moves
     )
     starts = [("from ", notation(start)) for start in ("d", "1", "D")]
-    caption = say("The rules: the new depth, from a general depth $d$, from depth 1 and from depth $D$.")
+    caption = say(r"The rules for $D\ge 2$: the new depth, from a general depth $d$, from 1 and from $D$.")
     chapter.add(Table(("response", "probability", *starts), rows, caption), "rules")
     if rules.uses_schedule:
         _schedule(chapter, rules)
@@ -96,7 +96,7 @@ def _schedule(chapter: Chapter, rules: Rules) -> None:
         step = "schedule" if count == 1 else "schedule-last"
         chapter.show(left, right, step, "." if count == len(equations) else ",", condition=condition)
     if equations:
-        chapter.say(r"We keep $\theta_d$ general until the ratio of two actions' probabilities is found.")
+        chapter.say(r"We first solve the chain for a general $\theta_d$, and put these values in afterwards.")
 
 
 def transitions(chapter: Chapter, rows: Rows) -> None:

@@ -14,9 +14,9 @@ from .rows import Rows, at
 from .small_chain import SmallChain
 
 _ZERO, _ONE = sp.S.Zero, sp.S.One
-_ONWARD = tuple(map(sp.IndexedBase, ("x", "y", "q")))
+_ONWARD = tuple(map(sp.IndexedBase, ("a", "a'", "a''")))
 _SWITCH, _FIRST, _LAST, _TIME, n, h = map(sp.IndexedBase, ("e", "R", "J", "t", "n", "h"))
-A, E, F, V = sp.symbols("A E F V")
+U, E, F, V = sp.symbols("U E F V")
 _STAYS = {
     "last": "A stay starts at depth $D$, so $T=h_D$:",
     "neutral": """A stay starts with one step from the neutral state, which leads to depth 1 with the chance
@@ -33,6 +33,10 @@ def _passage(letters: Rates, start: sp.Expr, stop: sp.Expr) -> Passage:
     )
     onward = tuple(base[start, stop] for base in _ONWARD[: len(letters.ups)])
     return Passage(onward, _SWITCH[start, stop], sp.S(first), sp.S(last), _TIME[start, stop])
+
+
+def _has_jumps(letters: Rates) -> bool:
+    return bool(letters.first != 0 or letters.last != 0)
 
 
 def _entries(passage: Passage) -> list[sp.Expr]:
@@ -60,16 +64,17 @@ def passages(chapter: Chapter, rows: Rows) -> None:
     front = Front(_passage(letters, k, d), _behind(letters, d))
     row, own = front.row(letters, _ZERO, _ONE), _passage(letters, d, d + 1)
     steps_down = any(rate != 0 for rate in letters.downs)
+    followed = "If it is a step down, follow it by the passage from where it lands." * steps_down
     chapter.say(
         f"""Suppose that the passages to depth $d$ are known, with $d<D$, and make one move from $d$.
-        {"If it is a step down, follow it by the passage from where it lands." * steps_down} Either the walk
-        is now back at $d$, or it has gone deeper or {"switched" if letters.first == letters.last == 0 else "switched or jumped"}. The chance that it is not back is"""
+        {followed} Call this a try. After it the walk is at $d$ again, or it has gone deeper, or it has
+        switched{" or jumped" * _has_jumps(letters)}. The chance that it has got away from $d$ is"""
     )
     pivot = {n[d]: sp.Add(*_entries(row)[:-1])}
     (first,) = _show(chapter, pivot)
     chapter.say(
-        """A walk that is back starts afresh, so it takes $1/n_d$ tries on average to get away. Hence the
-        passage from $d$ to $d+1$ is one try, divided by $n_d$:"""
+        """A walk that is at $d$ again starts afresh, so it takes $1/n_d$ tries on average to get away. Hence
+        the passage from $d$ to $d+1$ has the chances and the mean length of one try, divided by $n_d$:"""
     )
     newest = _defining(own, row.mapped(lambda x: x / n[d]))
     _show(chapter, newest)
@@ -124,7 +129,7 @@ def _define(chapter: Chapter, rows: Rows) -> None:
         names.last: "a jump to depth $D$",
     }
     meanings.pop(_ZERO, None)
-    jumps = "" if letters.first == letters.last == 0 else " or jumps"
+    jumps = " or jumps" * _has_jumps(letters)
     chapter.say(
         rf"""By @, $T$ is the mean length of a stay, so we can find it without the single $\tau_d$. We
         eliminate the depths one at a time, from the shallow end. Start the walk at a depth @ $<d$, and follow
@@ -156,14 +161,15 @@ def _last_depth(chapter: Chapter, rows: Rows) -> tuple[Definitions, tuple[sp.Exp
         E: row.switch,
         F: row.first,
         V: row.time,
-        A: sp.Add(*start.onward, start.last) * int(needs_first),
+        U: sp.Add(*start.onward, start.last) * int(needs_first),
     }
     closing = {name: value for name, value in closing.items() if value != 0}
+    jump = ", in a jump to depth 1 with the chance $F$" * restarts
+    arrival = "The passage from depth 1 ends at $D$ with the chance $U$." * needs_first
     chapter.say(
-        f"""Taking $d=1,\\dots,D-1$ in turn gives the passages to $D$. Now make one try from depth $D$, in the
-        same way. It ends in a switch with the chance $E${", in a jump to depth 1 with the chance $F$" * restarts},
-        and otherwise at $D$ again; its mean length is $V$.
-        {"The passage from depth 1 ends at $D$ with the chance $A$." * needs_first} These are"""
+        rf"""Taking $d=1,\dots,D-1$ in turn gives the passages to $D$. Now make one try from depth $D$, in the
+        same way. It ends in a switch with the chance $E${jump}, and otherwise at $D$ again; its mean length
+        is $V$. {arrival} These are"""
     )
     _show(chapter, closing)
     restart, switch = F * int(restarts), E if E in closing else _ZERO
@@ -172,12 +178,12 @@ def _last_depth(chapter: Chapter, rows: Rows) -> tuple[Definitions, tuple[sp.Exp
         one {"passage or " * needs_first}try, plus what remains from where that ends:"""
     )
     if needs_first:
-        chapter.show(h[1], start.time + A * h[D] + start.first * h[1], end=",")
+        chapter.show(h[1], start.time + U * h[D] + start.first * h[1], end=",")
     chapter.show(h[D], V + (1 - switch - restart) * h[D] + restart * h[1])
 
     def solved(time: sp.Expr, length: sp.Expr, entry: Entry) -> sp.Expr:
         # One step down, whose passage takes the rest of the time, stands for a whole try.
-        from_first = Passage((A,), start.switch, start.first, _ZERO, time)
+        from_first = Passage((U,), start.switch, start.first, _ZERO, time)
         rest = Passage((), _ZERO, _ZERO, _ZERO, length - 1)
         return sojourn(
             from_first, [rest], Rates((), (_ONE,), switch, restart, _ZERO), entry, at(letters.up, 1)
@@ -190,7 +196,7 @@ def _last_depth(chapter: Chapter, rows: Rows) -> tuple[Definitions, tuple[sp.Exp
             + restarts * ", and use @ = 1 to simplify the factor of $h_1$"
             + (". A stay starts at depth 1, so $T=h_1$:" if entry == "first" else ":"),
             from_last,
-            *[start.switch + start.first + A] * restarts,
+            *[start.switch + start.first + U] * restarts,
         )
         if entry != "first":
             chapter.show(h[1], solved(start.time, V, "first"))

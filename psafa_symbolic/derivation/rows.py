@@ -24,7 +24,7 @@ def at(expr: sp.Expr, position: sp.Expr | int) -> sp.Expr:
 
 def tidy(rate: sp.Expr) -> sp.Expr:
     field = Field()
-    return field.expr(field(rate))
+    return field.expr(field(rate), lambda factor: field.expr(factor).is_nonpositive or None)
 
 
 def landing(target: sp.Expr, position: sp.Expr | int, depth: sp.Expr | int = D) -> sp.Expr:

@@ -5,13 +5,13 @@ import sympy as sp
 from ..algebra.special.continuant import Continuant
 from ..closed_form.equation import Equation
 from ..closed_form.sums import GeneralForm
-from ..report.typeset.blocks import Math, notation
+from ..report.typeset.blocks import Math, Terms, notation
 from ..symbols import D, d
 from .chapter import EXACT, PROVED, Chapter, same
 from .rows import Rows, at, tau
 from .small_chain import SmallChain
 
-K, ell, a, gamma = map(sp.IndexedBase, ("K", "ell", "a", "gamma"))
+K, ell, a, gamma = map(sp.IndexedBase, ("K", "ℓ", "a", "gamma"))
 _BELOW_LAST, _FROM_TWO = notation("d<D"), Math(r"d\ge 2", "d ≥ 2")
 
 
@@ -75,14 +75,14 @@ def minors(chapter: Chapter, rows: Rows) -> None:
     last = form.visits()[1].replace(Continuant, lambda _, count, *rates: K[count])
     chapter.show(tau[D], last, "last-visits", ",")
     chapter.say(r"and those to the other depths follow one by one, from $d=D-1$ back to $d=1$:")
-    back = rows.spelled_out(lettered).replace(sp.Product, _as_power)
-    chapter.show(tau[d], back, "solution")
+    back = tuple(rows.spelled_out(term).replace(sp.Product, _as_power) for term in lettered)
+    chapter.show(tau[d], Terms(back), "solution")
 
     def outcomes(small: SmallChain) -> list[bool]:
         known = {tau[k]: x for k, x in small.visits.items()} | {K[0]: small.value(sp.S.One)}
         for k in small.visits:
             known[K[k]] = small.value(first if k == 1 else at(recurrence, k), known)
-        formulas = {k: last if k == small.depth else at(back, k) for k in small.visits}
+        formulas = {k: last if k == small.depth else at(sp.Add(*back), k) for k in small.visits}
         return [small.agrees(formulas[k], x, known) for k, x in small.visits.items()]
 
     chapter.check(
@@ -99,8 +99,8 @@ def _as_power(factor: sp.Expr, limits: sp.Tuple) -> sp.Expr:
     return sp.Product(factor, limits) if factor.has(index) else factor ** (last - first + 1)
 
 
-def _induction(chapter: Chapter, rows: Rows) -> sp.Expr:
-    """The proof, in letters. Gives τ_d in terms of τ_{d+1}."""
+def _induction(chapter: Chapter, rows: Rows) -> tuple[sp.Expr, sp.Expr]:
+    """The proof, in letters. Gives the two terms of τ_d."""
     up, down, switch = rows.letters.birth_death
     below, above, k = at(up, d - 1), at(down, d + 1), rows.index
     chapter.say(
@@ -109,7 +109,7 @@ def _induction(chapter: Chapter, rows: Rows) -> sp.Expr:
         sp.Eq(ell[1] * tau[1], 1 + at(down, 2) * tau[2], evaluate=False),
     )
     middle = chapter.show(
-        ell[d] * tau[d], below * tau[d - 1] + above * tau[d + 1], end=",", condition=notation("1<d<D")
+        ell[d] * tau[d], Terms((below * tau[d - 1], above * tau[d + 1])), end=",", condition=notation("1<d<D")
     )
     end = chapter.show(at((ell[d] - up) * tau[d], D), at(below * tau[d - 1], D))
     chapter.say(
@@ -120,32 +120,33 @@ def _induction(chapter: Chapter, rows: Rows) -> sp.Expr:
     recurrence = ell[d] * K[d - 1] - below * down * K[d - 2]
     expanded = chapter.show(K[d], recurrence, condition=_FROM_TWO)
     chapter.say(
-        r"""For $d<D$ that matrix is $I-Q$, where $Q$ holds the entries of $P$ among the first $d$ depths.
-        Every stay ends, so $Q^n\to 0$, and 1 is not an eigenvalue of $Q$. Hence $K_d\ne 0$, and we may
-        define"""
+        r"""For $d<D$ that matrix is the identity minus the block of $P$ for the first $d$ depths. Every stay
+        ends, so the powers of that block tend to 0, and 1 is not an eigenvalue of it. Hence $K_d\ne 0$, and
+        we may define"""
     )
     arrival = sp.Product(at(up, k), (k, 1, d - 1))
     constant, factor = arrival / K[d], above * K[d - 1] / K[d]
     chapter.show(a[d], constant, end=",")
     chapter.show(gamma[d], factor)
     chapter.say("An empty product is 1. We show by induction on $d$ that")
-    claim = chapter.show(tau[d], a[d] + gamma[d] * tau[d + 1], condition=_BELOW_LAST)
+    claim = chapter.show(tau[d], Terms((a[d], gamma[d] * tau[d + 1])), condition=_BELOW_LAST)
     chapter.say(
         r"""For $d=1$ this is the first balance equation, divided by $\ell_1=K_1$. Suppose that it holds for
         $d-1$. Put $\tau_{d-1}=a_{d-1}+\gamma_{d-1}\tau_d$ into @, and bring the terms in $\tau_d$ to the
         left:""",
         middle,
     )
-    pivot, inflow = ell[d] - below * gamma[d - 1], below * a[d - 1] + above * tau[d + 1]
+    pivot, inflow = ell[d] - below * gamma[d - 1], Terms((below * a[d - 1], above * tau[d + 1]))
     collected = chapter.show(pivot * tau[d], inflow)
     chapter.say(r"By the definition of $\gamma_{d-1}$, and then by @, the factor on the left is", expanded)
     over_one = recurrence / K[d - 1]
     chapter.show(sp.Eq(pivot, over_one, evaluate=False), K[d] / K[d - 1])
     chapter.say(
-        r"""So multiply @ by $K_{d-1}/K_d$. On the right, the first term becomes $a_d$, because $a_{d-1}K_{d-1}$
-        is the product up to $u_{d-2}$, and the second becomes $\gamma_d\tau_{d+1}$. That is @, and the
-        induction is complete. The same substitution in the last equation, @, leaves $-u_D$ more in the factor
-        on the left, and no $\tau_{D+1}$ on the right. Multiplied by $K_{D-1}$, it reads""",
+        r"""So multiply @ by $K_{d-1}/K_d$. On the right, the first term becomes $a_d$, because
+        $a_{d-1}K_{d-1}$ is the product up to $u_{d-2}$, and the second becomes $\gamma_d\tau_{d+1}$. That is
+        @, and the induction is complete. Now make the same substitution in the last equation, @. It has
+        $\ell_D-u_D$ in place of $\ell_d$, and no second term on the right. Multiplied by $K_{D-1}$, it
+        reads""",
         collected,
         claim,
         end,
@@ -157,10 +158,7 @@ def _induction(chapter: Chapter, rows: Rows) -> sp.Expr:
         expanded,
         K[D] - at(up, D) * K[D - 1],
     )
-    defined = {
-        **{gamma[x]: at(factor, x) for x in (d - 1, d)},
-        **{a[x]: at(constant, x) for x in (d - 1, d)},
-    }
+    defined = {name[x]: at(value, x) for name, value in ((a, constant), (gamma, factor)) for x in (d - 1, d)}
 
     def is_zero(residual: sp.Expr) -> bool:
         """At a depth where the products are short, with every rate and the two earlier minors left free."""
@@ -171,10 +169,10 @@ def _induction(chapter: Chapter, rows: Rows) -> sp.Expr:
         PROVED,
         [
             is_zero(pivot - over_one),
-            is_zero(inflow / pivot - a[d] - gamma[d] * tau[d + 1]),
+            is_zero(sp.Add(*inflow.terms) / pivot - a[d] - gamma[d] * tau[d + 1]),
             is_zero(determinant - (pivot - up) * K[d - 1]),
         ],
         "The step of the induction for @ is an identity in the rates.",
         claim,
     )
-    return constant + factor * tau[d + 1]
+    return constant, factor * tau[d + 1]

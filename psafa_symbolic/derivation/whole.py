@@ -28,8 +28,8 @@ def finite_chain(chapter: Chapter, automaton: Subject) -> None:
     for small in rows.chains:
         if not small.always_switches:
             raise InvalidInput(
-                f"at depth {small.depth}, {automaton.name} has a state that never leads to a switch, so there "
-                "is no flow between its branches to derive from; give the rules a way out of every depth"
+                f"at depth {small.depth}, {automaton.name} has a state that never leads to a switch, so "
+                "there is no flow between branches to derive from; give the rules a way out of every depth"
             )
     model.model(chapter, rules)
     model.transitions(chapter, rows)
