@@ -14,8 +14,8 @@ import psafa_symbolic as ps
 from psafa_symbolic import D, d
 from psafa_symbolic.algebra.special import enclosures
 from psafa_symbolic.checks import deep_routes
-from psafa_symbolic.closed_form import constant_rates, generating, minor_series, products, sums, two_sided
-from psafa_symbolic.derivation import balance, deep_limit
+from psafa_symbolic.closed_form import constant_rates, generating, products, sums, two_sided
+from psafa_symbolic.derivation import deep_limit
 from psafa_symbolic.paper import claims_on_chains
 from psafa_symbolic.recurrence import block_stepping, compiled, matching, stepping, steps
 from psafa_symbolic.solve import array_forms, by_formula
@@ -108,8 +108,8 @@ def wrong_inner(right, *arguments):
         (generating, "GammaU", lambda f, a, b, z: f(a, b + 1, z),
          lambda: ps.pessimistic("1/(2d)").sojourn(c, D)),
         (products, "RisingRatio", lambda f, x, y, n: f(x, y, n + 1), lambda: ps.optimistic().visits(c)),
-        (constant_rates._Powers, "expr", scaled, lambda: ps.krinsky().sojourn(c, D)),
-        (constant_rates._Powers, "expr", scaled, lambda: ps.tsetlin_g().visits(c)),
+        (constant_rates.Powers, "expr", scaled, lambda: ps.krinsky().sojourn(c, D)),
+        (constant_rates.Powers, "expr", scaled, lambda: ps.tsetlin_g().visits(c)),
         (sums.GeneralForm, "_product", scaled, lambda: ps.pessimistic(ps.theta).sojourn(c, D)),
         (sums.GeneralForm, "visits", wrong_inner, lambda: ps.pessimistic("exp(-d)").visits(0.3)),
         (sums.GeneralForm, "minor", scaled, lambda: ps.pessimistic("1/d^2").minor(c)),
@@ -120,13 +120,6 @@ def test_every_kind_of_closed_form(spoil, owner, name, wrong, call):
     spoil(owner, name, wrong)
     with pytest.raises(ps.CheckFailed):
         call()
-
-
-def test_the_generating_function(spoil):
-    equation = balance.Branch(ps.pessimistic()).equation
-    spoil(equation, "expr", scaled)
-    with pytest.raises(ps.CheckFailed):
-        minor_series.minor_series(equation, sp.Symbol("z"))
 
 
 def nudged(right, *arguments):

@@ -6,8 +6,8 @@ import pytest
 from command import psafa
 from tex import compile_tex, needs_tex
 
-from psafa_symbolic.derivation import closed_forms
 from psafa_symbolic.derivation.chapter import Chapter
+from psafa_symbolic.derivation.forms import mean_change
 from psafa_symbolic.paper import appendices, publish
 
 DERIVATIONS = Path(__file__).parents[1] / "derivations"
@@ -27,10 +27,8 @@ def test_the_derivations_compile_with_no_overfull_line(source, tmp_path):
 
 
 def test_a_wrong_step_stops_reproduce(monkeypatch, tmp_path):
-    right = closed_forms.drift_and_shift
-    monkeypatch.setattr(
-        closed_forms, "drift_and_shift", lambda branch: (right(branch)[0], right(branch)[1] + 1)
-    )
+    right = mean_change.shortfall
+    monkeypatch.setattr(mean_change, "shortfall", lambda equation: right(equation) + 1)
     monkeypatch.setattr(
         publish, "CHAPTERS", {"B": lambda **schedule: appendices.appendix(appendices.OUTLINES[1])}
     )

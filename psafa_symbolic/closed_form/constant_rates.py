@@ -1,5 +1,7 @@
 """Branches whose rates do not depend on the depth: sums of powers of the characteristic roots."""
 
+from typing import NamedTuple
+
 import sympy as sp
 from flint import fmpq
 
@@ -9,12 +11,30 @@ from ..symbols import D, d
 from .equation import Equation, prove
 
 
-def constant_sojourn(equation: Equation) -> sp.Expr | None:
-    """Fit h_d = (1 + f h_1 + j h_D) · particular + Σ A_i t_i^d to the two ends, for the A_i, h_1 and h_D."""
+class Fit(NamedTuple):
+    """Affine forms that must vanish, by what each says, and the unknowns that make them so.
+
+    The unknowns are the weights of the `powers`, then h_1 and h_D.
+    """
+
+    powers: "Powers"
+    conditions: dict[str, list[Element]]
+    solution: list[Element]
+
+
+def constant_sojourn(equation: Equation) -> sp.Expr:
+    fit = constant_fit(equation)
+    if fit is None:
+        return sp.oo
+    return fit.powers.expr(fit.solution[-1 if equation.recurrence.entry == "last" else -2])
+
+
+def constant_fit(equation: Equation) -> Fit | None:
+    """Fit h_d = (1 + f h_1 + j h_D) · particular + Σ A_i t_i^d to the two ends; None if h is infinite."""
     rates, last, h = equation.rates, equation.last, equation.particular
     if h is None:
-        return sp.oo
-    powers = _Powers(equation, rates.up, rates.down)
+        return None
+    powers = Powers(equation, rates.up, rates.down)
 
     def row(shift: int, from_end: bool) -> list[Element]:
         """h at 0 + shift or D + shift: the coefficients of the unknowns, then the constant."""
@@ -23,15 +43,16 @@ def constant_sojourn(equation: Equation) -> sp.Expr | None:
 
     first, deepest = ([*(fmpq(0) for _ in powers.roots), fmpq(k), fmpq(1 - k), fmpq(0)] for k in (1, 0))
     onward = _mix(last.down, row(-1, True), last.first, first)
-    conditions = [_mix(last.total, deepest, -1, onward, -1), _mix(1, first, -1, row(1, False))]
+    conditions = {
+        "last row": _mix(last.total, deepest, -1, onward, -1),
+        "first": _mix(1, first, -1, row(1, False)),
+    }
     if rates.down != 0:
-        conditions.append(row(0, False))
+        conditions["switch"] = row(0, False)
     if rates.up != 0:
-        conditions.append(_mix(1, deepest, -1, row(0, True)))
-    solution = _solve(conditions)
-    if solution is None:
-        return sp.oo
-    return powers.expr(_value(deepest if equation.recurrence.entry == "last" else first, solution))
+        conditions["last"] = _mix(1, deepest, -1, row(0, True))
+    solution = _solve(list(conditions.values()))
+    return None if solution is None else Fit(powers, conditions, solution)
 
 
 def constant_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
@@ -40,7 +61,7 @@ def constant_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
     entered_first = int(equation.recurrence.entry != "last")
     if up == 0 and down == 0:
         return None
-    powers = _Powers(equation, down, up)
+    powers = Powers(equation, down, up)
 
     def row(shift: int, from_end: bool) -> list[Element]:
         return [*powers.values(shift, from_end), fmpq(0), fmpq(0)]
@@ -64,7 +85,7 @@ def constant_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
     return powers.expr(inner) + first, powers.expr(solution[-1])
 
 
-class _Powers:
+class Powers:
     """The solutions t^d of ahead · y_{d+1} - total · y_d + behind · y_{d-1} = 0."""
 
     def __init__(self, equation: Equation, ahead: Element, behind: Element) -> None:
@@ -86,7 +107,7 @@ class _Powers:
             radical = sp.sqrt(equation.expr(discriminant))
             roots = [equation.expr(trial).xreplace({name: sign * radical}) for sign in (1, -1)]
             self.roots = [field(root) if radical.is_Rational else self._named(root) for root in roots]
-        self._ends: dict[tuple[int, sp.Expr], Element] = {}
+        self.ends: dict[tuple[int, sp.Expr], Element] = {}
 
     def _named(self, value: sp.Expr) -> Element:
         name = sp.Dummy()
@@ -102,10 +123,10 @@ class _Powers:
     def _power(self, index: int, end: sp.Symbol) -> Element:
         if self.roots[index] == 1:
             return fmpq(1)
-        if (index, end) not in self._ends:
+        if (index, end) not in self.ends:
             inverse = self.equation.expr(1 / self.roots[index]).xreplace(self.meanings)
-            self._ends[index, end] = 1 / self._named(inverse**end)
-        return self._ends[index, end]
+            self.ends[index, end] = 1 / self._named(inverse**end)
+        return self.ends[index, end]
 
     def expr(self, element: Element) -> sp.Expr:
         return self.equation.expr(element).xreplace(self.meanings)

@@ -84,12 +84,13 @@ class Kernel:
     def minimal(self, outward: bool) -> Solution:
         """The path from 0 to the nearer root, which is w/u if the drift is `outward` and 1 if not."""
         parameter = self.equation.parameter
-        start = parameter(self.offset)
+        start = parameter(self.offset + 1)
         if self.is_confluent:
+            self.equation.assume_nonzero(self.offset + 1)
             second, argument = parameter(2 - self.total), parameter(self.switch / self.up)
             return Solution(
-                lambda k: GammaU(k + start + 1, second, argument),
-                lambda k: -GammaU(k + start + 1, second - 1, argument),
+                lambda k: GammaU(k + start, second, argument),
+                lambda k: -GammaU(k + start, second - 1, argument),
             )
         ends = [(self.ratio, self.at_ratio), (fmpq(1), self.at_one)]
         (near, b), (far, other) = ends if outward else ends[::-1]
@@ -97,17 +98,13 @@ class Kernel:
         root, argument = parameter(near), parameter(z)
 
         def integral(first: Element, second: Element) -> Sequence:
-            x, y, base = parameter(first), parameter(second), parameter(self.offset + 2 + second)
-            return lambda k: (
-                Held(root, k - 1)
-                * RisingRatio(start + 2, base, k - 1)
-                * hyper([x, y], [base + k - 1], argument)
-            )
+            x, y, base = parameter(first), parameter(second), parameter(self.offset + 1 + second)
+            return lambda k: Held(root, k) * RisingRatio(start, base, k) * hyper([x, y], [base + k], argument)
 
         # A difference multiplies the integrand by t - 1, which raises the exponent at 1.
         raised = integral(a - 1, b) if outward else integral(a, b + 1)
         # Where the drift is inward, b > 0 and the offset is at least -1, so this has no pole.
-        factor = self.equation.expr(near - 1 if outward else -b / (self.offset + 2 + b))
+        factor = self.equation.expr(near - 1 if outward else -b / (self.offset + 1 + b))
         return Solution(integral(a, b), lambda k: factor * raised(k))
 
     def driftless_particular(self) -> Solution:

@@ -1,44 +1,49 @@
-"""The generating function G(z) = Σ K_d z^d of the minors, from their recurrence."""
+"""The generating function G(z) of the minors K_d, from their recurrence, where w_1 = 0."""
 
 from typing import NamedTuple
 
 import sympy as sp
-from flint import fmpq
 
-from ..errors import NoClosedForm
+from ..algebra.special.functions import RisingRatio
 from ..symbols import d
-from .equation import Equation, prove
-from .verifier import DEPTHS, verified_minor
+from .equation import prove
+from .generating import Kernel
 
 
 class MinorSeries(NamedTuple):
-    """leading(z) · G'(z) = trailing(z) · G(z), and its solution with G(0) = 1."""
+    """G = Σ N_d z^d, where N_d = `weight` · K_d and d N_d = Σ_j (a_j + b_j d) N_{d-j} for j = 1, 2.
 
+    It solves leading · G' = trailing · G, and G'/G is the sum of the partial `fractions`.
+    """
+
+    weight: sp.Expr
+    lines: tuple[tuple[sp.Expr, sp.Expr], ...]  # a_j and b_j
     leading: sp.Expr
     trailing: sp.Expr
+    fractions: tuple[sp.Expr, sp.Expr]
     solution: sp.Expr
 
 
-def minor_series(equation: Equation, z: sp.Symbol) -> MinorSeries:
-    """Where Σ_j (a_j + b_j d) K_{d-j} = 0, multiply by z^d and sum: d K_{d-j} gives z^j (z G' + j G)."""
-    field, rates = equation.field, equation.rates
-    weights = [fmpq(1), -rates.total, equation.at(rates.up, equation.d - 1) * rates.down]
-    scale = field.common_denominator(weights)
-    lines = [[*field.coefficients(weight * scale, d), fmpq(0), fmpq(0)] for weight in weights]
-    if any(len(line) > 4 for line in lines) or lines[0][0] != 0:
-        raise NoClosedForm("the generating function of these minors does not solve a first-order equation")
+def minor_series(kernel: Kernel, z: sp.Symbol) -> MinorSeries:
+    """Multiply the recurrence by z^d and sum: d N_{d-j} gives z^j (z G' + j G)."""
+    equation = kernel.equation
+    field, rates, position, expr = equation.field, equation.rates, equation.d, equation.expr
+    *offset, lead = field.coefficients(equation.scale, d)
+    weight = RisingRatio(expr(1 + offset[0] / lead), 1, d) if offset else 1 / sp.factorial(d)
+    gain = equation.scale / lead / position  # the ratio of successive weights
+    coupling = equation.at(gain * rates.up, position - 1) * rates.down
+    lines = [field.coefficients(position * gain * rate, d) for rate in (rates.total, -coupling)]
     x = field(z)
-    leading = sum(b * x**j for j, (_, b, *_) in enumerate(lines))
-    trailing = -sum((a + j * b) * x**j for j, (a, b, *_) in enumerate(lines)) / x
-    solution, slope = sp.S.One, fmpq(0)
-    for factor, _ in field.factors(leading)[1]:
-        line = field.coefficients(factor, z)
-        if len(line) == 2:
-            root = -line[0] / line[1]
-            exponent = field.substitute(trailing / leading * (x - root), z, root)
-            solution *= (1 - equation.expr(1 / root) * z) ** equation.expr(exponent)
-            slope += exponent / (x - root)
-    prove(slope * leading - trailing, "G solves its equation")
-    first, *rest = (solution.diff(z, k).subs(z, 0) / sp.factorial(k) for k in range(max(DEPTHS)))
-    verified_minor(sp.Piecewise(*((x, sp.Eq(d, k)) for k, x in enumerate(rest, 1)), (first, True)), equation)
-    return MinorSeries(equation.expr(leading), equation.expr(trailing), solution)
+    leading = 1 - sum(b * x**j for j, (_, b) in enumerate(lines, 1))
+    trailing = sum((a + j * b) * x ** (j - 1) for j, (a, b) in enumerate(lines, 1))
+    up, down, switch = (rate / lead for rate in (kernel.up, kernel.down, kernel.switch))
+    outer, inner = 1 - expr(up) * z, 1 - expr(down) * z
+    if kernel.is_confluent:
+        fractions = expr(kernel.total * up) / outer, expr(switch) / outer**2
+        solution = outer ** expr(-kernel.total) * sp.exp(expr(switch) * z / outer)
+    else:
+        fractions = expr(kernel.at_ratio * up) / outer, expr(kernel.at_one * down) / inner
+        solution = outer ** expr(-kernel.at_ratio) * inner ** expr(-kernel.at_one)
+    prove(field(sp.Add(*fractions)) * leading - trailing, "G solves its equation")
+    pairs = tuple((expr(a), expr(b)) for a, b in lines)
+    return MinorSeries(weight, pairs, outer * inner, sp.collect(expr(trailing), z), fractions, solution)

@@ -1,6 +1,7 @@
 """The sojourn T in a symbolic depth: the choice of method."""
 
 from contextlib import suppress
+from enum import Enum, auto
 from functools import lru_cache
 
 import sympy as sp
@@ -21,26 +22,53 @@ from .two_sided import two_sided_sojourn
 from .verifier import Unverified, verified_sojourn
 
 
-def _derived(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
+class Method(Enum):
+    AT_FIRST = auto()  # a stay never gets past depth 1
+    NO_SWITCH = auto()
+    TRAP = auto()  # the last depth is never left
+    ROOTS = auto()
+    PRODUCTS = auto()
+    BOTH_WAYS = auto()
+    SUMS = auto()  # Cramer's rule, which also stands in where another method finds nothing
+
+
+def method_for(equation: Equation) -> Method:
     recurrence, rates = equation.recurrence, equation.rates
     if recurrence.listed is not None or len(rates.steps) > 2:
-        return None
+        return Method.SUMS
     recurrence.require_joined(equation.evaluator)
     first, is_trap = equation.first, last_is_trap(equation)
     if first.up == 0 and first.last == 0 and recurrence.entry != "last":
-        found = equation.wait_at_first(first)
-    elif rates.switch == 0 and equation.last.switch == 0 and first.down == 0:
-        found = sp.oo
-    elif is_trap:
-        found = sp.oo if reaches_last(equation) == sp.true else None
-    elif equation.is_constant:
-        found = constant_sojourn(equation)
-    elif not equation.is_birth_death:
-        found = None
-    elif rates.down == 0:
-        found = one_sided_sojourn(equation) if equation.last.down == 0 else None
-    else:
-        found = two_sided_sojourn(equation, outward) if Kernel.applies(equation) else None
+        return Method.AT_FIRST
+    if rates.switch == 0 and equation.last.switch == 0 and first.down == 0:
+        return Method.NO_SWITCH
+    if is_trap:
+        return Method.TRAP
+    if equation.is_constant:
+        return Method.ROOTS
+    if not equation.is_birth_death:
+        return Method.SUMS
+    if rates.down == 0:
+        return Method.PRODUCTS if equation.last.down == 0 else Method.SUMS
+    return Method.BOTH_WAYS if Kernel.applies(equation) else Method.SUMS
+
+
+def _derived(equation: Equation, outward: bool | None = None) -> sp.Expr | None:
+    match method_for(equation):
+        case Method.AT_FIRST:
+            found = equation.wait_at_first(equation.first)
+        case Method.NO_SWITCH:
+            found = sp.oo
+        case Method.TRAP:
+            found = sp.oo if reaches_last(equation) == sp.true else None
+        case Method.ROOTS:
+            found = constant_sojourn(equation)
+        case Method.PRODUCTS:
+            found = one_sided_sojourn(equation)
+        case Method.BOTH_WAYS:
+            found = two_sided_sojourn(equation, outward)
+        case Method.SUMS:
+            found = None
     return None if found is None else _entered(equation, found)
 
 

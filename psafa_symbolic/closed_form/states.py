@@ -20,7 +20,7 @@ from .traps import last_is_trap, reaches_last, without_trap
 from .verifier import Unverified, verified_minor, verified_visits
 
 
-def _solved_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
+def solved_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
     """τ_d for d < D, and τ_D, in special functions."""
     if equation.rates.down == 0 and equation.last.down != 0:
         return None
@@ -61,13 +61,13 @@ def _visits(equation: Equation) -> sp.Expr:
     if not entered_last and first.up == 0 and first.last == 0:
         return verified((alone, sp.Eq(D, 1)), (equation.mean_wait(first), sp.Eq(d, 1)), (0, True))
     leaky = without_trap(equation) if is_trap else equation
-    if found := _solved_visits(leaky):
+    if found := solved_visits(leaky):
         with suppress(Unverified):
             return by_position(*found)
     return by_position(*GeneralForm(leaky).visits())
 
 
-def _solved_minor(equation: Equation) -> sp.Expr | None:
+def solved_minor(equation: Equation) -> sp.Expr | None:
     """K_d, the determinant of the first d inner rows. It is u_1 ⋯ u_d y_{d+1} for the y with y_1 = 1."""
     rates = equation.rates
     if not equation.is_rational or rates.last != 0:
@@ -85,7 +85,7 @@ def _solved_minor(equation: Equation) -> sp.Expr | None:
 
 
 def _minor(equation: Equation) -> sp.Expr:
-    found = _solved_minor(equation)
+    found = solved_minor(equation)
     if found is not None:
         with suppress(Unverified):
             return verified_minor(with_special_depths(found, equation, closed_minor), equation)

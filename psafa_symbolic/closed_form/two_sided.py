@@ -6,11 +6,11 @@ from ..symbols import C, D, d
 from .equation import Equation
 from .generating import Kernel, Solution, polynomial_solution
 
-ONE = sp.S.One
+ZERO, ONE = sp.S.Zero, sp.S.One
 
 
 def two_sided_sojourn(equation: Equation, outward: bool | None) -> sp.Expr | None:
-    """T = h_1, for h = particular + A · dominant + B · minimal.
+    """T = h_1, for h = particular + A · dominant + B · minimal with h_0 = 0.
 
     The result is arranged as a limit plus a gap, so that nothing large cancels. With `outward` None, a
     formula that depends on the direction of the drift is given for both.
@@ -27,6 +27,33 @@ def two_sided_sojourn(equation: Equation, outward: bool | None) -> sp.Expr | Non
     return None if found.has(sp.zoo, sp.nan) else found
 
 
+def at_end(equation: Equation, y: Solution) -> sp.Expr:
+    """The left side of the last row; if it reflects, what that adds to an inner row, divided by u_D."""
+    if equation.reflects:
+        return y.step(D)
+    down, switch = equation.expr(equation.last.down), equation.expr(equation.last.switch)
+    return switch * y.value(D) + down * y.step(D - 1)
+
+
+def before_first(equation: Equation, particular: Solution) -> sp.Expr:
+    """A particular solution at depth 0, as the first row gives it: its own formula may be 0/0 there."""
+    field, first = equation.field, equation.first
+    value, step = field(particular.value(ONE)), field(particular.step(ONE))
+    found = ((first.down + first.switch) * value - first.up * step - equation.drift) / first.down
+    return equation.parameter(found)
+
+
+def drift_directions(kernel: Kernel) -> dict[bool, sp.Basic]:
+    """Which directions of the drift may occur, outward or not, and the condition for each."""
+    equation = kernel.equation
+    ratio = equation.expr(kernel.ratio)
+    if equation.particular is None or not ratio.free_symbols:
+        # With no polynomial solution the exponent at 1 is negative, which an inward drift rules out.
+        return {equation.particular is None or bool(ratio < 1): sp.true}
+    tendency = equation.expr(Kernel.tendency(equation))
+    return {True: tendency > 0, False: tendency < 0}
+
+
 def _fitted(kernel: Kernel, outward: bool | None) -> sp.Expr:
     equation = kernel.equation
     h, drift = equation.particular, equation.expr(equation.drift)
@@ -36,40 +63,26 @@ def _fitted(kernel: Kernel, outward: bool | None) -> sp.Expr:
         particular = polynomial_solution(equation, h * equation.drift)
     dominant = kernel.dominant()
 
-    def at_start(y: Solution) -> sp.Expr:
-        """The left side of the first row, where a step down leaves the branch."""
-        leaving = equation.expr(equation.first.down + equation.first.switch)
-        return leaving * y.value(ONE) - equation.expr(equation.first.up) * y.step(ONE)
-
-    def at_end(y: Solution) -> sp.Expr:
-        """The left side of the last row; if it reflects, what that adds to an inner row, up to a factor."""
-        if equation.reflects:
-            return y.step(D)
-        down, switch = equation.expr(equation.last.down), equation.expr(equation.last.switch)
-        return switch * y.value(D) + down * y.step(D - 1)
-
     def tidy(expr: sp.Expr) -> sp.Expr:
         return equation.expr(equation.field(expr))
 
-    end_defect = (0 if equation.reflects else drift) - at_end(particular)
+    start = tidy(particular.value(ONE))
+    end_defect = (0 if equation.reflects else drift) - at_end(equation, particular)
     if equation.first.down == 0:
         # No step leaves through depth 0, so both solutions already satisfy the first row.
-        return (tidy(particular.value(ONE)) + tidy(end_defect) / at_end(dominant)) / drift
-    start_defect = tidy(drift - at_start(particular))
+        return (start + tidy(end_defect) / at_end(equation, dominant)) / drift
+    before = before_first(equation, particular)
 
     def fitted(minimal: Solution) -> sp.Expr:
-        weight, mixture = start_defect / at_start(minimal), at_start(dominant) / at_start(minimal)
-        limit = particular.value(ONE) + weight * minimal.value(ONE)
-        entered = dominant.value(ONE) - mixture * minimal.value(ONE)
-        gap = (end_defect - weight * at_end(minimal)) / (at_end(dominant) - mixture * at_end(minimal))
-        return (limit + entered * gap) / drift
+        # Scaled to 1 at depth 0, the minimal solution cancels each of the others there.
+        first, last = (x / minimal.value(ZERO) for x in (minimal.value(ONE), at_end(equation, minimal)))
+        entered = dominant.value(ONE) - dominant.value(ZERO) * first
+        gap = (end_defect + before * last) / (at_end(equation, dominant) - dominant.value(ZERO) * last)
+        return (start - before * first + entered * gap) / drift
 
-    ratio = equation.expr(kernel.ratio)
-    if h is None or not ratio.free_symbols:
-        # With no polynomial solution the exponent at 1 is negative, which an inward drift rules out.
-        return fitted(kernel.minimal(h is None or bool(ratio < 1)))
-    tendency = equation.expr(Kernel.tendency(equation))
-    sides = {True: tendency > 0, False: tendency < 0}
+    sides = drift_directions(kernel)
+    if len(sides) == 1:
+        return fitted(kernel.minimal(*sides))
     if outward is not None:
         equation.directions.append(sides[outward])
         return fitted(kernel.minimal(outward))

@@ -37,7 +37,7 @@ class Unverified(NoClosedForm):
 
 def verified_sojourn(formula: sp.Expr, equation: Equation, depths: Sequence[int] = (1, *DEPTHS)) -> sp.Expr:
     def expected(recurrence: Recurrence, value: BallEvaluator, depth: int) -> dict[int, Real | None]:
-        visits = _Branch(recurrence, value, depth).visits()
+        visits = SmallBranch(recurrence, value, depth).visits()
         return {1: None if None in visits else recurrence.with_neutral_state(sum(visits), value)}
 
     return _verified("T", formula, equation, expected, depths)
@@ -45,7 +45,7 @@ def verified_sojourn(formula: sp.Expr, equation: Equation, depths: Sequence[int]
 
 def verified_visits(formula: sp.Expr, equation: Equation) -> sp.Expr:
     def expected(recurrence: Recurrence, value: BallEvaluator, depth: int) -> dict[int, Real | None]:
-        return dict(enumerate(_Branch(recurrence, value, depth).visits(), start=1))
+        return dict(enumerate(SmallBranch(recurrence, value, depth).visits(), start=1))
 
     return _verified("τ_d", formula, equation, expected, (1, *DEPTHS))
 
@@ -54,13 +54,13 @@ def verified_minor(formula: sp.Expr, equation: Equation) -> sp.Expr:
     """`formula` must give K_d for d below the greatest of `DEPTHS`."""
 
     def expected(recurrence: Recurrence, value: BallEvaluator, depth: int) -> dict[int, Real | None]:
-        branch = _Branch(recurrence, value, depth)
+        branch = SmallBranch(recurrence, value, depth)
         return {size: branch.matrix(range(size)).det() for size in range(depth)}
 
     return _verified("K_d", formula, equation, expected, DEPTHS)
 
 
-class _Branch:
+class SmallBranch:
     """The matrix I - Q of one branch, with its states numbered from 0. All elimination is done here."""
 
     def __init__(self, recurrence: Recurrence, value: BallEvaluator, depth: int) -> None:
@@ -107,7 +107,7 @@ class _Branch:
         return set(found)
 
 
-class _AtPoint(BallEvaluator):
+class AtPoint(BallEvaluator):
     """Also chooses among cases, and gives a symbolic θ_k a generic value at each k."""
 
     def other(self, expr: sp.Basic) -> Real:
@@ -141,8 +141,8 @@ def _verified(
     unknowns = sorted((x for x in symbols - {d, D} if isinstance(x, sp.Symbol)), key=sp.default_sort_key)
     # The direction of the drift is the one inequality on which a derivation branches.
     sides = set(equation.directions) or {sp.true}
-    for point in _points(unknowns):
-        at = _AtPoint(point, _EFFORT)
+    for point in generic_points(unknowns):
+        at = AtPoint(point, _EFFORT)
         try:
             here = {side for side in sides if at.given({D: fmpq(depths[-1])}).holds(side)}
             if here and _agrees(name, formula, equation, expected, depths, at):
@@ -157,7 +157,7 @@ def _verified(
     )
 
 
-def _points(symbols: Sequence[sp.Symbol]) -> Iterator[dict[sp.Basic, Real]]:
+def generic_points(symbols: Sequence[sp.Symbol]) -> Iterator[dict[sp.Basic, Real]]:
     """First between 0 and 1, where probabilities are, and then further and further afield."""
     if not symbols:
         yield {}
@@ -176,7 +176,7 @@ def _points(symbols: Sequence[sp.Symbol]) -> Iterator[dict[sp.Basic, Real]]:
 
 
 def _agrees(
-    name: str, formula: sp.Expr, equation: Equation, expected: Expected, depths: Sequence[int], at: _AtPoint
+    name: str, formula: sp.Expr, equation: Equation, expected: Expected, depths: Sequence[int], at: AtPoint
 ) -> bool:
     """Whether the formula could be compared wherever the rules are defined. A mismatch raises."""
     compared = False
@@ -204,7 +204,7 @@ def _agrees(
     return compared
 
 
-def _compare(formula: sp.Expr, value: _AtPoint, truth: Real | None) -> bool | None:
+def _compare(formula: sp.Expr, value: AtPoint, truth: Real | None) -> bool | None:
     """None if the balls are too wide to tell, or the formula is undefined."""
     try:
         found = arb(value(formula))

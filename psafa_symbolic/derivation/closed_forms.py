@@ -1,129 +1,161 @@
-"""The middle of an appendix: the sojourn in closed form, for θ_d = 1/d."""
+"""The middle of a derivation: τ_d and T in closed form, by whichever method found them."""
+
+from contextlib import suppress
 
 import sympy as sp
 
-from ..closed_form.minor_series import minor_series
-from ..report.typeset.blocks import SOJOURN, Cases, Math
+from ..algebra.special.formula import plain
+from ..closed_form.generating import Kernel
+from ..closed_form.sojourn import Method, method_for
+from ..closed_form.sums import GeneralForm
+from ..closed_form.traps import last_is_trap
+from ..errors import NoClosedForm, NotErgodic
+from ..recurrence.recurrence import simple_recurrence_of
 from ..symbols import D, d
-from .balance import Branch, at, c, tau
-from .chapter import NUMERICAL, PROVED, Chapter, general_case, same
+from .chapter import Chapter
+from .forms.both_ways import both_ways, confluence, threshold
+from .forms.one_way import by_differentiation, product_visits, products
+from .forms.page import Page, cases
+from .forms.roots import characteristic_roots, power_visits
+from .forms.samples import c, tau
 from .subject import Subject
-
-z = sp.Symbol("z")
-_SAMPLES = [
-    sp.Rational(1, 5),
-    sp.Rational(1, 3),
-    sp.Rational(2, 5),
-    sp.Rational(1, 2),
-    sp.Rational(4, 5),
-    sp.S.One,
-]
-_DEPTHS = (7, 30)
-
-
-def drift_and_shift(branch: Branch) -> tuple[sp.Expr, sp.Expr]:
-    """κ and s, where f = d + s, taken as 0 after a switch, gains κ a step on average."""
-    equation = branch.equation
-    assert equation.particular is not None
-    return equation.expr(equation.drift), equation.expr(-equation.particular * equation.drift - equation.d)
-
-
-def mean_change(branch: Branch, shift: sp.Expr) -> sp.Expr:
-    return branch.up - branch.down - branch.switch * (d + shift)
-
-
-def constant_drift(chapter: Chapter, branch: Branch) -> None:
-    chapter.section("The sojourn in closed form")
-    drift, shift = drift_and_shift(branch)
-    chapter.say(
-        r"""From here on $\theta_d=1/d$. We look for a function $f=d+s$ of the state, set to 0 by a switch,
-        whose mean change in one step is the same at every depth below $D$. Matching coefficients gives $f$ =
-        @, with the mean change""",
-        d + shift,
-    )
-    chapter.show(r"\kappa", drift)
-    chapter.say(
-        r"""Over one stay $f$ falls from $f(1)$ to 0. Each step adds $\kappa$ on average, except that at depth
-        $D$ the step up is lost. So the whole sum follows from its last term:"""
-    )
-    from_last = (at(branch.up, D) * tau[D] - at(d + shift, 1)) / drift
-    chapter.show(SOJOURN, from_last)
-    exact = {depth: branch.exact_visits(depth) for depth in range(1, 6)}
-    chapter.check(
-        PROVED,
-        [
-            same(mean_change(branch, shift), drift),
-            same(at(branch.down, 1) * shift, 0),
-            *(same(from_last.xreplace({tau[D]: v[-1], D: sp.S(n)}), sum(v)) for n, v in exact.items()),
-        ],
-        r"""the mean change is $\kappa$ identically in $d$ and $c$, depth 1 included. The sum was also
-        compared exactly for $D\le 5$.""",
-    )
-
-
-def generating_function(chapter: Chapter, branch: Branch) -> None:
-    series = minor_series(branch.equation, z)
-    chapter.say(
-        r"""It remains to find $\tau_D$, and so $K_d$. Multiplied by $d$, the recurrence has coefficients that
-        are linear in $d$, so $G(z)=\sum_d K_d z^d$ solves a first-order equation,"""
-    )
-    chapter.show(r"\frac{G'(z)}{G(z)}", series.trailing / series.leading)
-    chapter.say("Its residues at the two poles are the exponents of the solution,")
-    chapter.show("G(z)", series.solution)
-    chapter.say("Cauchy's formula for a coefficient is then Euler's integral, and the series terminates:")
-    minor = branch.automaton.minor(c)
-    chapter.show("K_d", general_case(minor))
-    derivatives = [series.solution]
-    for _ in range(4):
-        derivatives.append(derivatives[-1].diff(z))
-    chapter.check(
-        PROVED,
-        [
-            same(
-                sp.expand_log(sp.log(series.solution), force=True).diff(z), series.trailing / series.leading
-            ),
-            *(
-                same(g.subs(z, 0) / sp.factorial(k), at(general_case(minor), k))
-                for k, g in enumerate(derivatives)
-            ),
-        ],
-        r"""$G$ solves its equation identically in $z$ and $c$. Its coefficients were compared exactly with
-        $K_d$ for $d\le 4$.""",
-    )
-
-
-def closed_sojourn(chapter: Chapter, branch: Branch) -> None:
-    automaton = branch.automaton
-    formula = automaton.sojourn(c, D)
-    if branch.down == 0:
-        chapter.say(
-            r"The product in $\tau_D$ is a ratio of rising factorials $(x)_n=\Gamma(x+n)/\Gamma(x)$, and"
-        )
-    else:
-        generating_function(chapter, branch)
-        chapter.say(
-            r"The denominator of $\tau_D$ is a difference of two such series, which is again one. Hence"
-        )
-    chapter.show(SOJOURN, general_case(formula))
-    special = [(value, when) for value, when in formula.args[:-1] if value is not sp.oo]
-    if special:
-        harmonic = ", with $H_D$ for the harmonic number," if formula.has(sp.harmonic) else ""
-        chapter.say(f"Where this formula is singular, the same methods applied at that value give{harmonic}")
-        chapter.blocks.append(Cases(Math("T", "T"), tuple(special)))
-    chapter.check(
-        NUMERICAL,
-        (
-            automaton.cross_check((value, sp.Rational(3, 5)), depth).agrees
-            for value in _SAMPLES
-            for depth in _DEPTHS
-        ),
-        r"""these formulas agree to 50 digits with an mpmath solve of the whole of $P$, for
-        $c=1/5,\,1/3,\,2/5,\,1/2,\,4/5$ and $1$ beside $3/5$, at $D=7$ and $30$. Each was also compared
-        with an elimination at small depths as it was derived.""",
-    )
 
 
 def closed_forms(chapter: Chapter, automaton: Subject) -> None:
-    branch = Branch(automaton)
-    constant_drift(chapter, branch)
-    closed_sojourn(chapter, branch)
+    chapter.section("The sojourn in closed form")
+    recurrence = simple_recurrence_of(automaton.design)
+    if recurrence is None:
+        chapter.say(
+            """No formula in $D$ is derived for these rules. The methods need steps of one depth, switches,
+            and jumps to the last depth only. At any given depth the balance equations still give $T$
+            exactly."""
+        )
+        return
+    if recurrence.listed is not None:
+        chapter.say(r"A list of $\theta_d$ ends at some depth, so there is no formula in $D$ to derive.")
+        return
+    try:
+        returned = plain(automaton.sojourn(c, D))
+    except (NoClosedForm, NotErgodic) as reason:
+        chapter.say("No formula in $D$ is derived here: @.", str(reason).split(";")[0])
+        return
+    general = Page(chapter, recurrence, returned)
+    chapter.say(r"In this section $D\ge2$, and the penalty $c$ avoids any special values treated at its end.")
+    method = _derive(general)
+    penalties = _special_penalties(returned)
+    if penalties:
+        chapter.section("Special penalties")
+    for penalty in penalties:
+        page = Page(chapter, recurrence, returned, penalty)
+        if not page.formula.has(sp.nan):
+            _derive_special(general, method, page)
+    if any(x.lhs not in (c, D) for _, when in cases(returned) for x in when.atoms(sp.Eq)):
+        chapter.say(
+            """At special values of the other symbols a step above may divide by zero. The formula that the
+            toolkit returns has a case for each, and a derivation with that value put in shows its steps."""
+        )
+
+
+def _special_penalties(returned: sp.Expr) -> list[sp.Expr]:
+    """The values of c that have a case of their own; the ends of its range come last."""
+    alone = (when.atoms(sp.Eq) for _, when in cases(returned))
+    found = dict.fromkeys(x.rhs for each in alone if len(each) == 1 for x in each if x.lhs == c)
+    return sorted(found, key=lambda value: value in (0, 1))
+
+
+def _method(page: Page) -> Method:
+    """A method that found nothing has left the sojourn to Cramer's rule."""
+    method, equation = method_for(page.equation), page.equation
+    if page.formula.has(sp.Sum) or (method is Method.TRAP and page.formula is not sp.oo):
+        return Method.SUMS
+    return Method.NO_SWITCH if method is Method.ROOTS and equation.particular is None else method
+
+
+def _derive(page: Page) -> Method:
+    method, has_drift = _method(page), page.equation.is_rational and page.equation.particular is not None
+    if method is Method.ROOTS and page.formula is not sp.oo:
+        characteristic_roots(page)
+    elif method is Method.PRODUCTS and has_drift:
+        products(page)
+    elif method is Method.BOTH_WAYS and has_drift and not Kernel(page.equation).is_confluent:
+        both_ways(page)
+    else:
+        _in_one_step(page, method)
+        method = Method.SUMS
+    if method is Method.ROOTS and page.is_general:
+        power_visits(page)
+    return method
+
+
+def _derive_special(general: Page, method: Method, page: Page) -> None:
+    """As a limit of the general steps where that can be done, and otherwise afresh."""
+    if _method(page) is method and method in (Method.PRODUCTS, Method.BOTH_WAYS):
+        with suppress(ZeroDivisionError):
+            if _as_limit(general, method, page):
+                return
+    if page.formula.has(sp.Sum) and general.formula.has(sp.Sum):
+        page.say("The same sums, with the terms that vanish left out, give")
+        page.conclude()
+    else:
+        _derive(page)
+
+
+def _as_limit(general: Page, method: Method, page: Page) -> bool:
+    is_driftless = page.equation.particular is None
+    if method is Method.PRODUCTS:
+        step = by_differentiation if is_driftless else None
+    elif (page.equation.first.down == 0) != (general.equation.first.down == 0):
+        step = None
+    else:
+        step = threshold if is_driftless else confluence if Kernel(page.equation).is_confluent else None
+    if step is not None:
+        step(general, page)
+    return step is not None
+
+
+def _in_one_step(page: Page, method: Method) -> None:
+    if method is Method.AT_FIRST:
+        page.say(
+            """No move leads deeper from depth 1, so the whole stay is spent there. Its mean length is the
+            reciprocal of the chance of leaving, and"""
+        )
+    elif method is Method.TRAP:
+        page.say("A stay can reach depth $D$, and no move leads away from there, so")
+    elif page.formula is sp.oo:
+        page.say("A stay can reach depths from which no moves lead to a switch, and so")
+    elif method is Method.SUMS:
+        _sums(page)
+    elif method is Method.PRODUCTS and product_visits(page) is not None:
+        page.say(
+            "The visits are rational in $d$, and their partial fractions add up to harmonic numbers $H_x$:"
+        )
+    else:
+        page.say("The steps of this case are not shown. Fitting the solutions to the two ends gives")
+    page.conclude()
+
+
+def _sums(page: Page) -> None:
+    equation, entry = page.equation, page.equation.recurrence.entry
+    is_product = page.down == 0 and equation.last.down == 0 and entry != "last"
+    if is_product and equation.is_birth_death and page.up != 0 and product_visits(page) is not None:
+        page.say("No method here sums these visits, so $T$ stays their sum,")
+        return
+    if is_product:
+        page.say(
+            r"""A stay passes depth $d$ with the chance $u_d/(u_d+s_d)$. Once there it spends $1/(u_d+s_d)$
+            steps on average, or $1/s_D$ at the last depth. So the visits are products."""
+        )
+    else:
+        page.say(
+            r"""Let $K_{i,j}$ be the determinant of the rows and columns $i$ to $j$ of the balance equations,
+            with the rates of the inner depths. By Cramer's rule each $\tau_d$ is a cofactor over the
+            determinant of the whole system. Striking out the row where a stay enters, and the column $d$,
+            leaves a product of rates times one smaller determinant. A determinant that holds the last row is
+            expanded along it."""
+        )
+    if entry != "neutral" and not last_is_trap(equation):
+        inner, last = GeneralForm(equation).visits()
+        page.show(tau[d], inner, end=",", first=1)
+        page.show(tau[D], last, "visits")
+    neutral = " With the step of the neutral state, it is" if entry == "neutral" else " It is"
+    page.say(f"No method here sums the visits for these rates, so $T$ stays a sum.{neutral}")

@@ -1,0 +1,1 @@
+"""The steps of each method that gives a closed form, as they are typeset."""
