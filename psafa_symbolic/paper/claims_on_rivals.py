@@ -1,0 +1,70 @@
+"""The paper's claims about how the PSAFA compares with other automata."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from ..automata.catalogue import PSAFA, krinsky
+from ..report.typeset.blocks import say
+from .changing import EXAMPLE, champions, comparisons, psafa_wins
+from .finding import NOT_SUPPORTED, SUPPORTED, Finding, Judgement, verdict
+from .trial import Trial
+
+_MODEL = "two penalties that swap at random, with each automaton at its best depth"
+
+
+def claims_on_rivals(trial: Trial) -> Iterator[Finding]:
+    yield _novelty(trial)
+    yield _adaptivity(trial)
+
+
+def _novelty(trial: Trial) -> Finding:
+    (row,) = krinsky().regimes()
+    evidence = say(
+        r"""Krinsky's automaton, which the paper cites, has the threshold @ and $\Omega_D$ = @. This takes its
+        usual rules: a reward goes to the last depth, and a penalty one shallower. It switches only from
+        depth 1, so the paper's design, which can switch from any depth, is a different one.""",
+        krinsky().threshold(),
+        row.as_expr(),
+    )
+    return trial.finding(
+        "Novelty",
+        say(r"No earlier automaton is $\varepsilon$-optimal everywhere without altering the penalties."),
+        lambda: Judgement(verdict(krinsky().threshold() != 1), evidence),
+        "print(ps.krinsky().threshold(), ps.krinsky().optimality((0.8, 0.9)).growth)",
+        on_schedule=False,
+    )
+
+
+def _adaptivity(trial: Trial) -> Finding:
+    (better, worse), rate = EXAMPLE
+
+    def judge() -> Judgement:
+        compared = comparisons(trial.theta, trial.theta_last)
+        wins = len(psafa_wins(trial.theta, trial.theta_last))
+        ours, classical = champions(compared[EXAMPLE])
+        evidence = say(
+            """We test it under one model: @. We call the belief supported if the best PSAFA is penalised less
+            often than the best classical automaton in most of the @ environments of Appendix E. It is so in @
+            of them. When the penalties @ and @ swap with probability @ a step, the best PSAFA is penalised in
+            a share @ of the steps, and @ in @. Another model may give another answer.""",
+            _MODEL,
+            *map(str, (len(compared), wins, better, worse, rate)),
+            sp.Float(ours.best.expected_penalty, 4),
+            classical.automaton.name,
+            sp.Float(classical.best.expected_penalty, 4),
+        )
+        return Judgement(SUPPORTED if 2 * wins > len(compared) else NOT_SUPPORTED, evidence)
+
+    return trial.finding(
+        "Adaptivity",
+        say(
+            """The PSAFA adapts better than classical automata. The paper offers this as a belief, to be
+            tested later."""
+        ),
+        judge,
+        "automata = [ps.tsetlin(), ps.krinsky()]\n"
+        + "".join(f"automata.append({trial.call(maker)})\n" for maker in PSAFA.values())
+        + f"print(ps.compare(ps.switching(({better}, {worse}), {rate}), automata=automata))",
+        model=_MODEL,
+    )
