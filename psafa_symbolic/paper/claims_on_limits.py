@@ -5,6 +5,7 @@ One environment can refute a claim. To hold, it must be true in every regime tha
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -61,15 +62,20 @@ def _is_finite(term: sp.Expr, *_: sp.Expr) -> bool:
     return not term.has(D, sp.oo)
 
 
+@cache
+def _sojourns(automaton: Automaton) -> tuple[sp.Symbol, list[tuple[sp.Set, sp.Expr]]]:
+    """The symbol of the penalty, and the leading term of T in each of its ranges."""
+    table = automaton.regimes(of="sojourn")
+    return table.penalties[0], [(row.condition.as_set(), row.terms[0]) for row in table]
+
+
 def _odds(automaton: Automaton, better: sp.Set, worse: sp.Set) -> Iterator[tuple[sp.Expr, sp.Expr, sp.Expr]]:
     """The leading term of Ω_D, with c_u and c_v, in each regime that meets these ranges."""
-    table = automaton.regimes(of="sojourn")
-    rows = [(row.condition.as_set(), row.as_expr()) for row in table]
+    c, rows = _sojourns(automaton)
     for (own, above), (other, below) in product(rows, repeat=2):
         own, other = own & better, other & worse
         if own and other and own.inf < other.sup:
             at_u, at_v = (part.inf if part.is_FiniteSet else x for part, x in ((own, u), (other, v)))
-            (c,) = table.penalties
             yield above.xreplace({c: at_u}) / below.xreplace({c: at_v}), at_u, at_v
 
 
