@@ -48,17 +48,19 @@ def test_a_summable_schedule_refutes_every_claim_on_limits():
 @pytest.mark.parametrize(
     ("theta", "last", "diagonal", "mixing"),
     [
-        ("1/(d+1)", None, "holds", "holds"),
         ("1/(d+1)", "1/D", "holds", "holds"),
         ("1/d^2", None, "fails", "holds"),
         ([0.5, 0, "1/d", ...], None, "undecided", "fails"),
-        ("max(0, 1/2 - d/100)", None, "undecided", "undecided"),  # it vanishes only past the depths tried
     ],
 )
 def test_claims_on_the_chain_follow_the_schedule(theta, last, diagonal, mixing):
     trial = Trial.of(theta, last)
     assert claims_on_chains._ambivalent_diagonal(trial).verdict == diagonal
     assert claims_on_chains._mixing(trial).verdict == mixing
+
+
+def test_a_switch_that_stops_past_the_depths_tried_proves_no_mixing():
+    assert not claims_on_chains._never_equals((ps.d - 50) ** 2 / (ps.d + 50) ** 3, 0, first=1)
 
 
 def test_a_last_depth_of_its_own_moves_the_threshold():

@@ -14,7 +14,6 @@ from ..model.domain import Domain
 from ..recurrence.settling import NotRational
 from ..recurrence.tail import Tail
 from ..report.typeset.blocks import Cell, Paragraph, Table, say
-from ..symbols import D, d
 from .chosen_schedule import schedule_in_words
 from .trial import NO_ANSWER
 

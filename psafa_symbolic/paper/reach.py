@@ -61,7 +61,9 @@ def _recurrence(chapter: Chapter, rates: dict[sp.Expr, sp.Expr]) -> None:
     for member in MEMBERS:
         schedule, penalty = (weight / (d + offset)).subs(member), sp.Rational(2, 7)
         automaton = fan(member[x], member[y], schedule)
-        own = {name: rate.subs(theta[d], schedule).subs({**member, c: penalty}) for name, rate in rates.items()}
+        own = {
+            name: rate.subs(theta[d], schedule).subs({**member, c: penalty}) for name, rate in rates.items()
+        }
         known = {e[0]: sp.S.One, t[0]: sp.S.Zero, R[1]: sp.S.One}
         for depth in range(1, 6):
             for name, value in {**own, **_ROUND, **_PASSAGE, **_REACH}.items():
@@ -107,8 +109,11 @@ def _tail(chapter: Chapter, rates: dict[sp.Expr, sp.Expr]) -> sp.Expr:
     chapter.show(eta[d], rest)
     residual = up * e[d] - down * e[d - 1] - c * theta[d] - rest
     chapter.check(
-        PROVED, [same(residual.xreplace(_PASSAGE).xreplace(_ROUND).xreplace(rates), 0)], "@ follows from @",
-        linear, chapter.ref("escape"),
+        PROVED,
+        [same(residual.xreplace(_PASSAGE).xreplace(_ROUND).xreplace(rates), 0)],
+        "@ follows from @",
+        linear,
+        chapter.ref("escape"),
     )
     chapter.say(
         r"""Each term of $\eta_d$ is at most a product of two of $\theta_d$, $e_d$ and $e_{d-1}$, whose

@@ -9,7 +9,8 @@ from ..automata.automaton import Automaton
 from ..automata.catalogue import PSAFA, ambivalent, fan, optimistic
 from ..derivation.chapter import EXACT, NUMERICAL, PROVED, Chapter, general_case, notation, same
 from ..report.typeset.blocks import SOJOURN, Cases, Table, say
-from ..symbols import D, d, theta as generic
+from ..symbols import D, d
+from ..symbols import theta as generic
 from .chosen_schedule import psafas
 from .family import MEMBERS, c, equation_of, m, offset, order_at, weight, x, y
 from .other_schedules import given_schedule, other_schedules
@@ -86,7 +87,8 @@ def _exponent(chapter: Chapter, drift: sp.Expr) -> sp.Expr:
     beta = c * sp.limit(d * _SCHEDULE, d, sp.oo) / drift
     chapter.show(r"\beta", beta, step="beta")
     chapter.say(
-        r"""In @, the term with $R_D$ has the order $D^{1-\beta}$, and the sum has the order of the integral of
+        r"""In @, the term with $R_D$ has the order $D^{1-\beta}$, and the sum has the order of the
+        integral of
         $d^{-\beta}$ from 1 to $D$. So the order of $T$ is""",
         chapter.ref("order"),
     )
@@ -184,7 +186,11 @@ def _threshold(chapter: Chapter, beta: sp.Expr) -> sp.Expr:
         figure,
     )
     zero, one = sp.S.Zero, sp.S.One
-    subfamilies = [{x: zero, y: zero}, {y: zero, weight: one, offset: zero}, {x: zero, weight: one, offset: zero}]
+    subfamilies = [
+        {x: zero, y: zero},
+        {y: zero, weight: one, offset: zero},
+        {x: zero, weight: one, offset: zero},
+    ]
     outcomes = [
         same(fan(*(z.subs(values) for z in (x, y, _SCHEDULE))).threshold(), _at(edge, values))
         for values in (*subfamilies, *MEMBERS)
@@ -223,7 +229,8 @@ def _ignoring(chapter: Chapter, edge: sp.Expr) -> None:
 def _last_depth(chapter: Chapter, beta: sp.Expr) -> None:
     chapter.section("A last depth with its own chance of switching")
     chapter.say(
-        r"""The paper lists $\theta_D$ apart from the other $\theta_d$. It enters @ only in the term with $R_D$,
+        r"""The paper lists $\theta_D$ apart from the other $\theta_d$. It enters @ only in the
+        term with $R_D$,
         through $w_D$ and $k_D=c\theta_D+w_De_{D-1}$. If $y>0$, then $k_D$ is at least of the order $1/D$ of
         $e_{D-1}$, however small $\theta_D$ is. That term is then at most of order $D^{1-\beta}$, and the
         sum alone gives @. The same holds if $y=0$ and $\theta_D$ is at least of order $1/D$. In both cases
