@@ -5,7 +5,7 @@ import sympy as sp
 
 import psafa_symbolic as ps
 from psafa_symbolic.closed_form.sums import GeneralForm
-from psafa_symbolic.derivation import equilibrium, model, tridiagonal
+from psafa_symbolic.derivation import balance, model, tridiagonal
 from psafa_symbolic.derivation.chapter import Chapter
 from psafa_symbolic.derivation.rows import Rows
 from psafa_symbolic.derivation.whole import finite_chain
@@ -85,7 +85,7 @@ def test_each_kind_of_rules_gets_its_own_argument(automaton, phrase):
     ("automaton", "owner", "name", "spoil"),
     [
         (ps.tsetlin(), Rows, "row", lambda row: {end: rate / 2 for end, rate in row.items()}),
-        (ps.krinsky(), equilibrium, "_inflow", lambda inflow: Terms(inflow.terms[:-1])),
+        (ps.krinsky(), balance, "_inflow", lambda inflow: Terms(inflow.terms[:-1])),
         (ps.optimistic(), GeneralForm, "visits", lambda visits: (visits[0], 2 * visits[1])),
         (ps.pessimistic(), tridiagonal, "_induction", lambda terms: (terms[0], 2 * terms[1])),
         (ps.star(), Front, "row", lambda row: row._replace(time=row.time + 1)),

@@ -6,6 +6,7 @@ import pytest
 from command import psafa
 from tex import compile_tex, needs_tex
 
+from psafa_symbolic import InvalidInput
 from psafa_symbolic.derivation.chapter import Chapter
 from psafa_symbolic.derivation.forms import mean_change
 from psafa_symbolic.paper import appendices, publish
@@ -68,3 +69,30 @@ def test_an_interruption_leaves_no_half_written_file(monkeypatch, tmp_path):
     monkeypatch.setattr(publish, "CHAPTERS", {"Short": lambda **schedule: short_chapter(interrupt)})
     assert psafa("reproduce --out", tmp_path).status != 0
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("short.tex", "earlier")]
+
+
+def test_every_chapter_gets_the_schedule(monkeypatch, tmp_path):
+    given = []
+    monkeypatch.setattr(publish, "CHAPTERS", {"Bare": lambda **x: given.append(x) or Chapter("bare", "Bare")})
+    paths = list(publish.publish(tmp_path, False, print, "1/(d+1)", "1/D"))
+    assert given == [{"theta": "1/(d+1)", "theta_last": "1/D"}]
+    assert [path.name for path in paths] == ["bare.tex", "bare.md"]
+
+
+@pytest.mark.parametrize("theta", ["2/d", "lambda/d", [1, 0.5]], ids=str)
+def test_a_schedule_without_numbers_at_every_depth_is_refused_at_once(theta, tmp_path):
+    with pytest.raises(InvalidInput):
+        next(publish.publish(tmp_path / "out", False, print, theta))
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_papers_regimes_are_marked_only_where_the_schedule_has_them():
+    def text(theta):
+        return " ".join(str(appendices.appendix(appendices.OUTLINES[1], theta)).split())
+
+    inferred, constant = text(None), text("1/4")
+    assert all(f"paper's ({n}" in inferred for n in (19, 25, 26, 27, 28, 29, 30))
+    assert "is inferred" in inferred
+    assert "paper's (29)" in constant
+    assert "paper's (30" not in constant
+    assert "is inferred" not in constant

@@ -1,163 +1,209 @@
-"""The first half of an appendix: from the rules to the solved balance equations, for any θ_d."""
-
-from collections.abc import Mapping
+"""From P to the balance equations of one branch, and from their solution to each action's share."""
 
 import sympy as sp
+from flint import fmpq
 
-from ..closed_form.equation import Equation
 from ..model.environment import penalties
-from ..report.typeset.blocks import Math
-from ..solve.in_depth import require_simple_recurrence
-from ..symbols import C, D, d, pi
-from .chapter import EXACT, Chapter, general_case, same
-from .subject import Subject
+from ..model.rules import SWITCH, Rules
+from ..report.typeset.blocks import Math, Terms, notation
+from ..solve.every_depth import last_depth
+from ..symbols import D, d
+from .chapter import EXACT, Chapter
+from .rows import CHECKED_DEPTHS, Rows, at, c, tau
+from .small_chain import SmallChain
 
-c = sp.Symbol("c")
-tau, K = sp.IndexedBase("tau"), sp.IndexedBase("K")
-_DEPTHS = range(2, 6)
-
-
-class Branch:
-    """The rates of one branch with the penalty c, as formulas in d."""
-
-    def __init__(self, automaton: Subject) -> None:
-        self.automaton = automaton
-        self.equation = equation = Equation(require_simple_recurrence(automaton.design), {C: c})
-        self.up, self.down, self.switch = map(equation.expr, equation.rates.birth_death)
-        self.leave, self.last_leave = equation.expr(equation.rates.total), equation.expr(equation.last.total)
-        self.stay = equation.expr(1 - equation.rates.total)
-
-    def exact_visits(self, depth: int) -> list[sp.Expr]:
-        """τ_1..τ_D, by eliminating the chain."""
-        return list(self.automaton.stationary([c], depth) * self.automaton.sojourn(c, depth))
+_KRINSKY = "V. I. Krinsky, Problemy Peredachi Informatsii 2(2), 1966, 43-53."
+_EXAMPLE_DEPTH = 3
 
 
-def at(expr: sp.Expr, position: sp.Expr | int) -> sp.Expr:
-    return expr.xreplace({d: sp.S(position)})
-
-
-def transitions(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> None:
-    chapter.section("The transition matrix")
+def flow(chapter: Chapter, rules: Rules) -> None:
+    chapter.section("One branch is enough")
+    is_neutral = rules.entry == "neutral"
+    hub = "the neutral state" if is_neutral else "the state at which branch 1 is entered"
     chapter.say(
-        r"""A state $(i,d)$ is an action and a depth, and rows of $P$ are the states moved from. Within one
-        branch we write $c$ for $c_i$. Weighting each rule by the chance of its response gives, for
-        $1<d<D$,"""
+        rf"""We assume that every state leads to a switch, sooner or later. Then {hub} can be reached from
+        every state, so the chain has just one distribution $\pi$ with $\pi=\pi P$. Its entry $\pi_{{i,d}}$ is
+        the long-run share of steps that start in $(i,d)$."""
     )
-    moves = {"i,d+1": branch.up, "i,d": branch.stay, "i,d-1": branch.down, "i+1,1": branch.switch}
-    shown = [(target, rate) for target, rate in moves.items() if rate != 0]
-    for target, rate in shown:
-        chapter.show(f"P_{{(i,d),({target})}}", rate, tag=tags["entries"] if target == shown[-1][0] else None)
-    down = " At $d=1$ the step down is a switch too." if branch.down != 0 else ""
-    chapter.say(f"At $d=D$ the step up is a stay.{down} With two actions and $D=2$,")
-    chapter.show("P", branch.automaton.transition_matrix(penalties(2), 2))
-    matrix = branch.automaton.transition_matrix((c, c), 5)
-    columns = {"i,d+1": 3, "i,d": 2, "i,d-1": 1, "i+1,1": 5}
-    chapter.check(
-        EXACT,
-        [
-            *(same(matrix[2, columns[target]], at(rate, 3)) for target, rate in moves.items()),
-            *(same(sum(matrix.row(row)), 1) for row in range(matrix.rows)),
-            branch.automaton.structure(penalties(3), 5).ergodic,
-        ],
-        r"""at $D=5$, with $c$ and every $\theta_d$ symbolic, these are the entries of the full matrix, its
-        rows sum to 1, and the chain is irreducible and aperiodic.""",
-    )
-
-
-def balance(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> None:
-    chapter.section("The balance equations")
-    chapter.say(
-        r"""In equilibrium the flow $\xi$ out of a branch equals the flow into it, so it is the same all round
-        the circle; this is the paper's (6). Put $\tau_d=\pi_{i,d}/\xi$, the mean number of steps spent at
-        depth $d$ in one stay. The columns of $P$ then give, for $1<d<D$ in the middle line,"""
-    )
-
-    def inflow(position: sp.Expr) -> sp.Expr:
-        below = 1 if position == 1 else at(branch.up, position - 1) * tau[position - 1]
-        return below + (0 if position == D else at(branch.down, position + 1) * tau[position + 1])
-
-    rows = [(at(branch.leave, 1), sp.S.One), (branch.leave, d), (branch.last_leave, D)]
-    for leave, position in rows:
-        chapter.show(leave * tau[position], inflow(position), tag=tags["balance"] if position == D else None)
-    visits = branch.exact_visits(5)
-    known = {tau[k + 1]: value for k, value in enumerate(visits)}
-    ours = [
-        (leave * tau[k] - inflow(k)).xreplace({d: sp.S(3), D: sp.S(5)}).xreplace(known) for leave, k in rows
-    ]
-    two = branch.automaton.stationary(penalties(2), 3)
-    solved = {
-        pi[label]: mass for label, mass in zip(branch.automaton.states(penalties(2), 3), two, strict=True)
-    }
-    whole = [
-        (each.lhs - each.rhs).xreplace(solved) for each in branch.automaton.balance_equations(penalties(2), 3)
-    ]
-    chapter.check(
-        EXACT,
-        (branch.equation.field(residual) == 0 for residual in (*ours, *whole)),
-        r"""with symbolic $c$ and $\theta_d$, the eliminated chain satisfies these at $D=5$, and the $\pi$
-        built from one branch at a time satisfies $\pi=\pi P$ for two actions at $D=3$.""",
-    )
-
-
-def solution(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> None:
-    chapter.section("Their solution for any schedule")
-    if branch.down == 0:
-        _products(chapter, branch, tags)
+    deepest = min(CHECKED_DEPTHS[-1], last_depth(rules) or CHECKED_DEPTHS[-1])
+    traps = [k for k in range(1, deepest + 1) if not SmallChain(rules, (sp.S.Half,), k).always_switches]
+    if traps:
+        chapter.say(
+            """This automaton breaks the assumption at $D$ = @, where it can keep to one action for ever. What
+            follows holds only at the depths, and for the schedules, that meet it.""",
+            str(traps[0]),
+        )
+    if is_neutral:
+        chapter.say(
+            r"""Let $\pi_0$ be the share of the neutral state. It picks the actions with equal chances, so the
+            share of steps that start there and take action $i$ is the same for every $i$:"""
+        )
+        chapter.show(r"\xi", Math(r"\frac{\pi_0}{r}", "π_0/r"), "flow")
+        chapter.say(r"The flow into branch $i$ is $\xi$ times the chance of a step up.")
     else:
-        _minors(chapter, branch, tags)
+        chapter.say(
+            r"""Let $\xi_i$ be the flow out of branch $i$: the long-run share of steps that are a switch from
+            it. Add up the equations of $\pi=\pi P$ that belong to the $D$ states of that branch. The left
+            side is the share of steps that start in the branch, and the right side is the share that end in
+            it. Steps that both start and end there cancel, so the flow out equals the flow in. Only branch
+            $i-1$ leads in, so $\xi_i=\xi_{i-1}$, and one flow $\xi$ goes all round the circle:"""
+        )
+        chapter.show(r"\xi", Math(r"\xi_1=\xi_2=\dots=\xi_r", "ξ_1 = ξ_2 = ... = ξ_r"), "flow")
+    begins = (
+        "with a step from the neutral state that takes action $i$" if is_neutral else "when it is entered"
+    )
     chapter.say(
-        r"""The mean stay in a branch, its sojourn, is $T(c)=\sum_d\tau_d$. Each action's probability is
-        $p_i=\xi\,T(c_i)$, so $\xi$ drops out of the ratio for two actions $u$ and $v$:"""
+        rf"""A stay in branch $i$ begins {begins}, and ends with the next
+        {"step into that state" if is_neutral else "switch"}. In the long run there are $\xi$ such stays for
+        each step. So the mean number of steps that one stay spends at depth $d$ is"""
     )
-    chapter.show(
-        r"\Omega_D", Math(r"\frac{p_u}{p_v} = \frac{T(c_u)}{T(c_v)}", "T(c_u)/T(c_v)"), tag=tags.get("ratio")
-    )
+    chapter.show(r"\tau_d", Math(r"\frac{\pi_{i,d}}{\xi}", "π_{i,d}/ξ"), end=",")
+    first_step = ", with its first step counted," * is_neutral
+    chapter.say(f"and the mean length of a stay{first_step} is the sojourn")
+    chapter.show("T", Terms((sp.S(int(is_neutral)), sp.Sum(tau[d], (d, 1, D)))), "total")
 
 
-def _products(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> None:
-    formula = branch.automaton.visits(c)
-    chapter.say("Each equation ties one depth to the one before, so the solution is a product.")
-    chapter.show(r"\tau_d", general_case(formula), condition=Math("d<D", "d < D"))
-    chapter.show(r"\tau_D", general_case(branch.automaton.visits(c, D, D)), tag=tags["solution"])
+def balance(chapter: Chapter, rows: Rows) -> None:
+    chapter.section("The balance equations")
+    source = "the chance of a step up" if rows.rules.entry == "neutral" else "1"
+    chapter.say(
+        rf"""Take the equation of $\pi=\pi P$ for the state $(i,d)$, move the term for staying in that state
+        to the left, and divide by $\xi$. The left side is then $\tau_d$ times the chance of leaving the
+        state. The right side has a term for each move into the state. The flow into the branch adds {source}
+        at depth {"$D$" if rows.rules.entry == "last" else "1"}."""
+    )
+    if rows.recurrence is None:
+        _at_one_depth(chapter, rows)
+    else:
+        _at_any_depth(chapter, rows)
+    _single_state(chapter, rows)
+
+
+def _inflow(rows: Rows, position: sp.Expr) -> Terms:
+    rates, k = rows.rates, rows.index
+    terms = [rows.source] if position == (D if rows.rules.entry == "last" else 1) else []
+    for step, rate in rates.steps.items():
+        starts = [position - step]
+        if position == D:  # a longer step up stops here too
+            starts = [D - back for back in range(1, step + 1)]
+        terms += [at(rate, start) * tau[start] for start in starts if not start.is_Integer or start >= 1]
+    if position == 1 and rates.first != 0:
+        terms.append(sp.Sum(at(rates.first, k) * tau[k], (k, 2, D)))
+    if position == D and rates.last != 0:
+        terms.append(sp.Sum(at(rates.last, k) * tau[k], (k, 1, D - 1)))
+    return Terms(tuple(term for term in terms if term != 0) or (sp.S.Zero,))
+
+
+def _at_any_depth(chapter: Chapter, rows: Rows) -> None:
+    chapter.say(r"For $D\ge 2$ this gives")
+    sides = {x: (rows.leaving(x) * tau[x], _inflow(rows, x)) for x in (sp.S.One, d, D)}
+    first = chapter.show(*sides[sp.S.One], "balance-first", ",")
+    chapter.show(*sides[d], "balance", ",", condition=notation("1<d<D"))
+    last = chapter.show(*sides[D], "balance-last")
+    if len(rows.rates.steps) > 2:
+        chapter.say(r"A term whose depth is not one of $1,\dots,D$ is left out.")
+
+    def holds(small: SmallChain, position: int) -> bool:
+        left, inflow = sides[sp.S.One if position == 1 else D if position == small.depth else d]
+        right = sp.Add(*inflow.terms)
+        here = {d: sp.S(position), D: sp.S(small.depth)}
+        visits = {x: x.indices[0].xreplace(here) for x in right.atoms(sp.Indexed) if x.base == tau}
+        outside = {x: sp.S.Zero for x, k in visits.items() if k.is_Integer and not 1 <= k <= small.depth}
+        known = {tau[k]: value for k, value in small.visits.items()}
+        return small.agrees((left - right.xreplace(outside)).xreplace(here), 0, known)
+
     chapter.check(
         EXACT,
-        (
-            same(general_case(branch.automaton.visits(c, depth, k)), value)
-            for depth in _DEPTHS
-            for k, value in enumerate(branch.exact_visits(depth), start=1)
-        ),
-        r"""for $2\le D\le 5$ these equal the eliminated chain, as rational functions of $c$ and every
-        $\theta_d$.""",
+        (holds(small, position) for small in rows.chains for position in small.visits),
+        f"The eliminated chain satisfies @ to @, {rows.checked}.",
+        first,
+        last,
     )
 
 
-def _minors(chapter: Chapter, branch: Branch, tags: Mapping[str, str]) -> None:
+def _at_one_depth(chapter: Chapter, rows: Rows) -> None:
+    depth = _EXAMPLE_DEPTH
     chapter.say(
-        r"""The system is tridiagonal. Let $K_d$ be the determinant of its first $d$ rows; expanding along the
-        last of them gives $K_0=K_1=1$ and"""
+        """These rules have a move that is neither a step of at most three nor a jump to an end of the branch,
+        and we derive no solution for a general $D$. At any one depth the equations are a linear system. At
+        $D$ = @, for example, they are""",
+        str(depth),
     )
-    recurrence = branch.leave * K[d - 1] - at(branch.up, d - 1) * branch.down * K[d - 2]
-    chapter.show(K[d], recurrence)
-    chapter.say(r"Eliminating from the shallow end leaves $\tau_d=a_d+\gamma_d\tau_{d+1}$ for $d<D$, with")
-    arrival = branch.up ** (d - 1)
-    a, gamma = arrival / K[d], at(branch.down, d + 1) * K[d - 1] / K[d]
-    last = at(arrival, D) / sp.factor_terms(
-        branch.last_leave * K[D - 1] - branch.up * at(branch.down, D) * K[D - 2]
-    )
-    chapter.show("a_d", a)
-    chapter.show(r"\gamma_d", gamma)
-    chapter.show(r"\tau_D", last, tag=tags["solution"])
-    minors = {K[k]: general_case(branch.automaton.minor(c, k)) for k in range(max(_DEPTHS) + 1)}
-    outcomes = [minors[K[1]] == 1, *(same(minors[K[k]], at(recurrence, k).xreplace(minors)) for k in _DEPTHS)]
-    for depth in _DEPTHS:
-        visits = branch.exact_visits(depth)
-        outcomes.append(same(last.xreplace({D: sp.S(depth)}).xreplace(minors), visits[-1]))
-        outcomes += [
-            same(at(a + gamma * visits[k], k).xreplace(minors), visits[k - 1]) for k in range(1, depth)
-        ]
+    depths, entered = range(1, depth + 1), depth if rows.rules.entry == "last" else 1
+    moves = {start: rows.row(start, depth) for start in depths}
+    residuals = []
+    for k in depths:
+        arrivals = (moves[start].get(k, 0) * tau[start] for start in depths if start != k)
+        left, right = rows.leaving(k, depth) * tau[k], sp.Add(int(k == entered), *arrivals)
+        chapter.show(left, right, "balance" if k == 1 else None, "." if k == depth else ",")
+        residuals.append(left - right)
+    small = SmallChain(rows.rules, (c,), depth)
+    chapter.say("Gaussian elimination solves them, and the solution adds up to")
+    chapter.show("T", small.field.expr(sum(small.visits.values())), "solution")
+    known = {tau[k]: value for k, value in small.visits.items()}
     chapter.check(
         EXACT,
-        outcomes,
-        r"""for $2\le D\le 5$ these equal the eliminated chain, as rational functions of $c$ and every
-        $\theta_d$.""",
+        (small.agrees(residual, 0, known) for residual in residuals),
+        "The eliminated chain satisfies the equations for $D$ = @.",
+        str(depth),
     )
+
+
+def _single_state(chapter: Chapter, rows: Rows) -> None:
+    opening = "The equations hold no penalty but $c$, so $T$ is a function $T(c)$, the same for every branch."
+    switch = rows.row(1, 1).get(SWITCH)
+    if switch is None:
+        chapter.say(f"{opening} For $D=1$ no move is a switch, and $T$ is infinite.")
+        return
+    visits = rows.source / switch
+    chapter.say(
+        rf"""{opening} For $D=1$ the branch is a single state, which only a switch leaves. Its one equation is
+        @, so $\tau_1$ = @.""",
+        sp.Eq(switch * tau[1], rows.source, evaluate=False),
+        visits,
+    )
+    small = SmallChain(rows.rules, (c,), 1)
+    chapter.check(EXACT, [small.agrees(visits, small.visits[1])], r"The chain for $D=1$ has this $\tau_1$.")
+
+
+def shares(chapter: Chapter, rows: Rows) -> None:
+    chapter.section("The probability of each action")
+    neutral = r", and in a share $\xi$ of steps from the neutral state" * (rows.rules.entry == "neutral")
+    chapter.say(
+        rf"""Let $p_i$ be the long-run share of steps that take action $i$. It is taken in the states of its
+        branch, each with the share $\pi_{{i,d}}=\xi\tau_d${neutral}. By @ these add up to""",
+        chapter.ref("total"),
+    )
+    chapter.show("p_i", Math(r"\xi\,T(c_i)", "ξ T(c_i)"), "shares")
+    chapter.say(
+        r"""So an action's probability is proportional to its sojourn, as Krinsky observed @. The $p_i$ add up
+        to 1, which fixes $\xi$ and gives""",
+        chapter.cite(_KRINSKY),
+    )
+    total = r"T(c_1)+\dots+T(c_r)"
+    found = chapter.show("p_i", Math(rf"\frac{{T(c_i)}}{{{total}}}", "T(c_i)/(T(c_1) + ... + T(c_r))"))
+    chapter.say(r"For two of the actions, with penalties $c_u$ and $c_v$, the flow drops out of the ratio:")
+    ratio = Math(r"\frac{p_u}{p_v} = \frac{T(c_u)}{T(c_v)}", "p_u/p_v = T(c_u)/T(c_v)")
+    chapter.show(r"\Omega_D", ratio, "ratio")
+    chapter.check(
+        EXACT,
+        _shares_follow_sojourns(rows),
+        "The whole chain for three actions at $D=2$ has the flows @ and the shares @.",
+        chapter.ref("flow"),
+        found,
+    )
+
+
+def _shares_follow_sojourns(rows: Rows) -> list[bool]:
+    branch, each = rows.chains[0], penalties(3)
+    sojourn = branch.field.expr(1 / branch.flow())
+    sojourns = [sojourn.xreplace({c: penalty}) for penalty in each]
+    whole = SmallChain(rows.rules, each, branch.depth)
+    total, size = sp.Add(*sojourns), len(each) * branch.depth
+    found = whole.masses[:size].reshape(len(each), -1).sum(axis=1) + sum(whole.masses[size:]) * fmpq(
+        1, len(each)
+    )
+    return [
+        *(whole.agrees(1 / total, whole.flow(action)) for action in range(len(each))),
+        *(whole.agrees(own / total, share) for own, share in zip(sojourns, found, strict=True)),
+    ]

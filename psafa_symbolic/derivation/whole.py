@@ -3,7 +3,7 @@
 from ..errors import InvalidInput
 from ..model.rules import Rules
 from ..solve.every_depth import last_depth
-from . import closed_forms, deep_limit, equilibrium, model, passages, tridiagonal
+from . import balance, closed_forms, deep_limit, model, passages, tridiagonal
 from .chapter import Chapter
 from .rows import Rows, c
 from .subject import Subject
@@ -33,8 +33,8 @@ def finite_chain(chapter: Chapter, automaton: Subject) -> None:
             )
     model.model(chapter, rules)
     model.transitions(chapter, rows)
-    equilibrium.flow(chapter, rules)
-    equilibrium.balance(chapter, rows)
+    balance.flow(chapter, rules)
+    balance.balance(chapter, rows)
     if rows.recurrence is not None:
         chapter.section("Their solution" + " for any schedule" * rules.uses_schedule)
         if not rows.recurrence.is_plain or rules.entry == "neutral" or rows.rates.up == 0:
@@ -43,7 +43,7 @@ def finite_chain(chapter: Chapter, automaton: Subject) -> None:
             tridiagonal.products(chapter, rows)
         else:
             tridiagonal.minors(chapter, rows)
-    equilibrium.shares(chapter, rows)
+    balance.shares(chapter, rows)
 
 
 def _rules(automaton: Subject) -> Rules:

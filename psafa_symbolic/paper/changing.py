@@ -21,6 +21,7 @@ PENALTIES = (("0.2", "0.6"), ("0.05", "0.2"), ("0.6", "0.8"))
 RATES = ("0.1", "0.01", "0.001")
 EXAMPLE = PENALTIES[0], RATES[1]
 _TOO_DEEP = 8
+_DEEPEST = 1_000
 _CHECKED_DEPTH = 40
 _SETTING = (Math("c", "c"), Math(r"\delta", "δ"))
 Setting = tuple[tuple[str, str], str]
@@ -37,7 +38,10 @@ def comparisons(theta: Any = None, theta_last: Any = None) -> Comparisons:
 
 @cache
 def _compared(*automata: Automaton) -> Comparisons:
-    return {key: compare(switching(*key), automata=list(automata)) for key in product(PENALTIES, RATES)}
+    return {
+        key: compare(switching(*key), automata=list(automata), max_depth=_DEEPEST)
+        for key in product(PENALTIES, RATES)
+    }
 
 
 def champions(comparison: Comparison) -> tuple[Standing, Standing]:
@@ -81,7 +85,8 @@ def _one_environment(chapter: Chapter, example: Comparison) -> None:
     chapter.section("One environment")
     chapter.say(
         r"""Take $c=(0.2,\,0.6)$ and $\delta=0.01$. Depth can help an automaton to hold the better action, but
-        it can also make it slow to give that action up. So we try every depth, and keep the best."""
+        it can also make it slow to give that action up. So we try every depth up to @, and keep the best.""",
+        f"{_DEEPEST:,}",
     )
     (table,) = present(example)
     assert isinstance(table, Table)
