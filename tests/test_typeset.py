@@ -23,7 +23,7 @@ from typeset_samples import (
 )
 
 from psafa_symbolic.algebra.special.cases import Piecewise
-from psafa_symbolic.algebra.special.functions import harmonic
+from psafa_symbolic.algebra.special.functions import GammaU, harmonic
 from psafa_symbolic.errors import InvalidInput, LimitExceeded
 from psafa_symbolic.report.presenter import Shown
 from psafa_symbolic.report.typeset.blocks import (
@@ -45,6 +45,7 @@ from psafa_symbolic.report.typeset.text import to_text
 from psafa_symbolic.symbols import C, D, d, theta
 
 b, c1 = sp.symbols("b c1")
+FADING = -4 * sp.sqrt(sp.pi) * D ** sp.Rational(3, 4) * sp.exp(-2 * sp.sqrt(D))
 
 
 def latex(right, **options):
@@ -87,11 +88,32 @@ def test_notation(expr, expected):
         (b * ambivalent(c), "s = c/(1 - c)"),
         (minor(1, D), r"K_{j} = K_{j-1} - c (1 - c) (1 - \theta_j) K_{j-2}"),
         (Terms((1 / D, sp.S(-2), D), D**-2), r"\frac{1}{D} - 2 + D + O(1/D^2)"),
+        (1 - c + c * theta[d], r"T = 1 - c (1 - \theta_d) "),
+        (c * D - c, "T = c (D - 1) "),
+        (c**2 + c + 1, "T = c^2 + c + 1 "),
+        (c / (c + c * theta[d]), r"\frac{1}{\theta_d + 1}"),
+        (sp.gamma(c / (1 - c)) * ((1 - c) / c) ** D, "b^{-D}"),
+        (sp.sqrt(sp.pi * sp.E), r"T = \sqrt{\pi e} "),
+        (GammaU(2, 0, 1), "T = U(2, 0, 1) "),
+        (
+            Terms((sp.S(4), FADING, FADING / sp.sqrt(D) / 3)),
+            r"\sqrt{D}} \left(1 + \frac{1}{3 \sqrt{D}}\right)",
+        ),
+        (Terms((sp.S(2), 1 / D)), r"T = 2 + \frac{1}{D} "),
         (Piecewise((1, c < 0.25), (2, c < 1), (3, True)), r"2 & \text{else if } c < 1"),
     ],
 )
 def test_formulas(expr, expected):
     assert expected in latex(expr)
+
+
+def test_text_collects_factors_and_abbreviates_a_remainder_as_its_terms():
+    assert to_text([Equation(SOJOURN, 1 - c + c * theta[d])]) == "T = 1 - c*(1 - theta[d])"
+    assert "O(D**(-g))" in to_text([Equation(SOJOURN, Terms((leading(c),), D ** (-c / (1 - 2 * c))))])
+
+
+def test_a_run_of_terms_does_not_divide_by_what_may_be_zero():
+    assert "(1 + " not in to_text([Equation(SOJOURN, Terms(((1 - 3 * c) * FADING, FADING / D)))])
 
 
 def test_short_equations_are_plain():

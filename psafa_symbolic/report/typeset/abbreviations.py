@@ -15,7 +15,7 @@ from .survey import Survey, parts, rebuilt
 Key = tuple[sp.Symbol, int]
 _LETTERS = {1: "bsw", 2: "ghy"}
 _SPECIAL = (RisingRatio, GammaU, sp.hyper, sp.gamma, sp.harmonic, sp.rf, sp.binomial, sp.polygamma, sp.exp)
-_ENTERED = (sp.Add, sp.Mul, sp.Pow, sp.Function, sp.Tuple, sp.Sum, sp.Product, sp.Rel)
+ENTERED = (sp.Add, sp.Mul, sp.Pow, sp.Function, sp.Tuple, sp.Sum, sp.Product, sp.Rel)
 _STAND_IN = sp.Dummy("t")
 
 
@@ -73,7 +73,7 @@ class Abbreviations:
         def changed(each: sp.Basic, inside: bool) -> sp.Basic:
             if inside and _is_rational(each):
                 return self._shortened(each, order)
-            if not isinstance(each, _ENTERED):
+            if not isinstance(each, ENTERED):
                 return each
             if inside and (each.is_Add or each.is_Mul):
                 piece = _rational_part(each)

@@ -82,7 +82,8 @@ def special_form(alphabet: Alphabet, node: Setter, expr: sp.Basic, slash: bool) 
             inside = brackets(*flat(*args[0], *args[1], args[2]), template="; ".join([*rows, "@"]))
             return applied(phrase(f"{{}}_{{{len(args[0])}}}F_{{{len(args[1])}}}"), inside)
         case GammaU():
-            return multiply([call(r"\Gamma", *flat(args[0])), call("U", *flat(*args))])
+            scale = [] if args[0] in (1, 2) else [call(r"\Gamma", *flat(args[0]))]
+            return multiply([*scale, call("U", *flat(*args))])
         case sp.Sum() | sp.Product() if all(len(limit) == 3 for limit in expr.limits):
             return _large_operator(alphabet, node, expr, slash)
         case sp.Piecewise():

@@ -8,9 +8,10 @@ from ...algebra.walk import is_small
 from .abbreviations import Abbreviations
 from .blocks import Blocks, Cell, Inline, Math, Number, Terms
 from .characters import words_in_math
+from .collecting import SHORTER, Run, collected, runs
 from .forms import call
 from .names import Names
-from .nodes import Choice, Node, add
+from .nodes import Choice, Node, Sum, add, brackets, multiply
 from .notation import Notation
 from .recurrences import Recurrences
 from .survey import TYPESET_CHARACTERS, Survey
@@ -55,12 +56,29 @@ class Section:
         if isinstance(item, Math):
             return Node(item.latex, storeys=int(r"\frac" in item.latex), is_value=False)
         if isinstance(item, Terms):
-            terms = [self.node(term) for term in item.terms if term != 0]
-            if item.remainder != 0:
-                size = self.node(item.remainder, slash=is_small(item.remainder, 12))
-                terms.append(call("O", self.names.name(size) if isinstance(size, Choice) else size))
-            return add(("+", term) for term in terms)
-        return self.notation.node(self.abbreviations.rewrite(item), slash)
+            return self._expansion(item)
+        return self.notation.node(collected(self.abbreviations.rewrite(item)), slash)
+
+    def _expansion(self, item: Terms) -> Node:
+        *terms, remainder = collected(self.abbreviations.rewrite(sp.Tuple(*item.terms, item.remainder))).args
+        nodes = [self._run(run) for run in runs([term for term in terms if term != 0])]
+        if remainder != 0:
+            size = self.notation.node(remainder, slash=is_small(item.remainder, 12))
+            nodes.append(call("O", self.names.name(size) if isinstance(size, Choice) else size))
+        return add(("+", node) for node in nodes)
+
+    def _run(self, run: Run) -> Node:
+        """The terms one by one, or the first of them times (1 + ...) if that is shorter."""
+        terms, ratios = ([self.notation.node(x) for x in column] for column in zip(*run, strict=True))
+        apart, series = add(("+", x) for x in terms), brackets(add(("+", x) for x in ratios))
+        if len(run) == 1 or not series.fits(0.8 * self.width):
+            return apart
+        first = terms[0]
+        sign, factor = (
+            first.signed()[0] if isinstance(first, Sum) and len(first.children) == 1 else ("+", first)
+        )
+        together = add([(sign, multiply([factor, series]))])
+        return together if together.width < SHORTER * apart.width else apart
 
     def inline(self, item: Math | sp.Basic) -> Node:
         """`item` for running text or a table, where a short fraction reads best with a slash."""

@@ -8,6 +8,7 @@ from itertools import count
 
 import sympy as sp
 from rich.cells import cell_len
+from sympy.printing.str import StrPrinter
 
 from ...algebra.walk import is_small
 from .abbreviations import Abbreviations
@@ -26,7 +27,9 @@ from .blocks import (
     Table,
     Terms,
 )
+from .collecting import SHORTER, Run, collected, runs
 from .conditions import chained
+from .ordering import is_negative
 from .section import cell_parts
 from .survey import PRINTED_CHARACTERS, Survey, parts, printing, rebuilt, sections
 
@@ -63,6 +66,23 @@ def _columns(rows: Sequence[Sequence[str]], ruled: bool = False) -> list[str]:
         "  ".join(x + " " * (width - cell_len(x)) for x, width in zip(row, widths, strict=False)).rstrip()
         for row in rows
     ]
+
+
+class _Printer(StrPrinter):
+    def _as_ordered_terms(self, expr: sp.Expr, order: str | None = None) -> list[sp.Expr]:
+        """1 - c*(1 - x), where SymPy has -c*(1 - x) + 1."""
+        terms = list(super()._as_ordered_terms(expr, order))
+        turned = len(terms) == 2 and is_negative(terms[0]) and terms[1].is_Rational and terms[1] > 0
+        return terms[::-1] if turned else terms
+
+
+def _printed(expr: sp.Basic) -> str:
+    return str(_Printer({"order": None}).doprint(expr))
+
+
+def _sum(terms: Sequence[str]) -> str:
+    first, *rest = terms or ["0"]
+    return first + "".join(f" - {x[1:]}" if x.startswith("-") else f" + {x}" for x in rest)
 
 
 class _Writer:
@@ -120,7 +140,7 @@ class _Writer:
         lines = []
         for name, value in (*self.abbreviations.definitions(), *named):
             by_cases = isinstance(value, sp.Piecewise)
-            lines += self._equation(Equation(name, value)) if by_cases else [f"{name} = {value}"]
+            lines += self._equation(Equation(name, value)) if by_cases else [f"{name} = {_printed(value)}"]
         return [("  where " if at == 0 else "        ") + line for at, line in enumerate(lines)]
 
     def cell(self, cell: Cell) -> str:
@@ -132,24 +152,31 @@ class _Writer:
         if isinstance(item, Math):
             return item.text
         if isinstance(item, Terms):
-            terms = [self._abbreviated(term) for term in item.terms if term != 0]
-            if isinstance(item.remainder, sp.Piecewise):
-                self.named.append((next(self.spare), self.abbreviations.rewrite(item.remainder)))
-                terms.append(f"O({self.named[-1][0]})")
-            elif item.remainder != 0:
-                terms.append(f"O({self._abbreviated(item.remainder)})")
-            first, *rest = terms or ["0"]
-            return first + "".join(f" - {x[1:]}" if x.startswith("-") else f" + {x}" for x in rest)
+            return self._expansion(item)
         if isinstance(item, sp.Eq | sp.Ne):
             return (
                 f"{self.formula(item.lhs)} {'=' if isinstance(item, sp.Eq) else '≠'} {self.formula(item.rhs)}"
             )
-        if is_small(item, _SHORT_FORMULA) and len(plain := str(item)) <= _SHORT_FORMULA:
-            return plain
-        return self._abbreviated(item)
+        short = is_small(item, _SHORT_FORMULA) and len(str(item)) <= _SHORT_FORMULA
+        return self._written(collected(item if short else self.abbreviations.rewrite(item)))
 
-    def _abbreviated(self, expr: sp.Basic) -> str:
-        return str(self._untangled(self.abbreviations.rewrite(expr)))
+    def _written(self, expr: sp.Basic) -> str:
+        return _printed(self._untangled(expr))
+
+    def _expansion(self, item: Terms) -> str:
+        *terms, remainder = collected(self.abbreviations.rewrite(sp.Tuple(*item.terms, item.remainder))).args
+        texts = [self._run(run) for run in runs([term for term in terms if term != 0])]
+        if isinstance(remainder, sp.Piecewise):
+            self.named.append((next(self.spare), remainder))
+            remainder = self.named[-1][0]
+        return _sum(texts + ([f"O({self._written(remainder)})"] if remainder != 0 else []))
+
+    def _run(self, run: Run) -> str:
+        """The terms one by one, or the first of them times (1 + ...) if that is shorter."""
+        terms = [self._written(term) for term, _ in run]
+        first = f"({terms[0]})" if run[0][0].is_Add else terms[0]
+        together = f"{first}*({_sum([str(ratio) for _, ratio in run])})"
+        return together if len(together) < SHORTER * len(_sum(terms)) else _sum(terms)
 
     def _equation(self, block: Equation) -> list[str]:
         start = "" if block.relation == "=" else f"{block.relation} "
