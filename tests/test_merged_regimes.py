@@ -51,12 +51,12 @@ def test_a_merged_row_keeps_to_its_remainder_in_every_regime(automaton, probes):
         (row,) = [x for x in merged if x.condition.xreplace(values) == sp.true]
         terms, remainder = sp.Add(*row.terms).subs(values), row.remainder.subs(values)
         ratios = []
-        for depth in (200, 1600):
-            true = automaton.omega(point, depth, digits=900)
-            ratios.append(
-                abs((true - terms.subs(ps.D, depth).evalf(900)) / remainder.subs(ps.D, depth)).evalf()
-            )
-        assert ratios[1] < 1.5 * ratios[0], (point, ratios)
+        for depth in (1600, 3200):
+            size = remainder.subs(ps.D, depth)
+            digits = 30 + int(abs(sp.log(abs(terms.subs(ps.D, depth) / size).evalf(), 10)))
+            true = automaton.omega(point, depth, digits=digits)
+            ratios.append(abs((true - terms.subs(ps.D, depth).evalf(digits)) / size).evalf())
+        assert 0.9 < ratios[1] / ratios[0] < 1.1, (point, ratios)
         assert abs((remainder / terms).subs(ps.D, 10**6)) < abs((remainder / terms).subs(ps.D, 10**3))
 
 

@@ -1,13 +1,13 @@
 """Common factors, taken out as a mathematician would: 1 - c(1 - θ_d), and x(1 + 5/(48√D))."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 
 import sympy as sp
 
 from ...algebra.walk import is_small
 from ...symbols import D
-from .abbreviations import ENTERED
+from .abbreviations import ENTERED, Abbreviations
+from .blocks import Terms
 from .ordering import flat_factors, is_count, is_negative
 from .survey import rebuilt
 
@@ -15,7 +15,7 @@ SHORTER = 0.9  # brackets round a run of terms must save a tenth of its length
 _MOST_TERMS = 12
 _MOST_PARTS = 400
 
-Run = list[tuple[sp.Expr, sp.Expr]]
+Run = list[tuple[sp.Expr, sp.Expr]]  # neighbouring terms, each with its ratio to the first
 
 
 def collected(expr: sp.Basic) -> sp.Basic:
@@ -79,15 +79,16 @@ def _collected_sum(expr: sp.Expr) -> sp.Expr:
     return sp.Add(*sp.Add.make_args(others), product, evaluate=False)
 
 
-def runs(terms: Sequence[sp.Expr]) -> list[Run]:
-    """Neighbouring terms that differ by a simple factor, each with its ratio to the first of its run."""
+def in_runs(expansion: Terms, abbreviations: Abbreviations) -> tuple[list[Run], sp.Expr]:
+    """The terms in runs that differ by simple factors, and the remainder, all abbreviated alike."""
+    *terms, remainder = collected(abbreviations.rewrite(sp.Tuple(*expansion.terms, expansion.remainder))).args
     found: list[Run] = []
-    for term in terms:
+    for term in (x for x in terms if x != 0):
         if found and (ratio := _simple_ratio(term, found[-1][0][0])) is not None:
             found[-1].append((term, ratio))
         else:
             found.append([(term, sp.S.One)])
-    return found
+    return found, remainder
 
 
 def _simple_ratio(term: sp.Expr, first: sp.Expr) -> sp.Expr | None:

@@ -8,7 +8,7 @@ from ...algebra.walk import is_small
 from .abbreviations import Abbreviations
 from .blocks import Blocks, Cell, Inline, Math, Number, Terms
 from .characters import words_in_math
-from .collecting import SHORTER, Run, collected, runs
+from .collecting import SHORTER, Run, collected, in_runs
 from .forms import call
 from .names import Names
 from .nodes import Choice, Node, Sum, add, brackets, multiply
@@ -60,8 +60,8 @@ class Section:
         return self.notation.node(collected(self.abbreviations.rewrite(item)), slash)
 
     def _expansion(self, item: Terms) -> Node:
-        *terms, remainder = collected(self.abbreviations.rewrite(sp.Tuple(*item.terms, item.remainder))).args
-        nodes = [self._run(run) for run in runs([term for term in terms if term != 0])]
+        runs, remainder = in_runs(item, self.abbreviations)
+        nodes = [self._run(run) for run in runs]
         if remainder != 0:
             size = self.notation.node(remainder, slash=is_small(item.remainder, 12))
             nodes.append(call("O", self.names.name(size) if isinstance(size, Choice) else size))

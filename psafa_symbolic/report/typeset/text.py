@@ -27,7 +27,7 @@ from .blocks import (
     Table,
     Terms,
 )
-from .collecting import SHORTER, Run, collected, runs
+from .collecting import SHORTER, Run, collected, in_runs
 from .conditions import chained
 from .ordering import is_negative
 from .section import cell_parts
@@ -164,8 +164,8 @@ class _Writer:
         return _printed(self._untangled(expr))
 
     def _expansion(self, item: Terms) -> str:
-        *terms, remainder = collected(self.abbreviations.rewrite(sp.Tuple(*item.terms, item.remainder))).args
-        texts = [self._run(run) for run in runs([term for term in terms if term != 0])]
+        runs, remainder = in_runs(item, self.abbreviations)
+        texts = [self._run(run) for run in runs]
         if isinstance(remainder, sp.Piecewise):
             self.named.append((next(self.spare), remainder))
             remainder = self.named[-1][0]
