@@ -1,7 +1,7 @@
 """The expansion of T from the recurrence alone. Its series are exact, and its constants get names."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import sympy as sp
 from flint import fmpq
@@ -16,6 +16,7 @@ from ..recurrence.formal import NOTHING, Formal
 from ..recurrence.modes import Modes
 from ..recurrence.order import LOGARITHM, Order
 from ..recurrence.outer_factor import OuterCoefficient
+from ..recurrence.recurrence import Rates
 from ..recurrence.settling import settled_in_depth
 from ..recurrence.tail import Tail
 from ..recurrence.terminating import ExactSolver, polynomial_at
@@ -41,29 +42,32 @@ class RecurrenceExpansion:
         """T for each value of D - 1 modulo the stride; None where it is infinite."""
         far = Far(ExactSolver(self.modes, width + self.modes.q + self.modes.gap))
         evaluator, recurrence = SeriesEvaluator(self.region, width), self.tail.recurrence
-
-        def value(formal: Formal) -> Series | Element:
-            orders = [formal.order * Order.power(fmpq(-j, self.modes.q)) for j in range(formal.exact_to + 1)]
-            terms = [horner(column, self.region.field(LOG)) for column in zip(*formal.logs, strict=True)]
-            errors = [orders[-1] * Order({LOGARITHM: fmpq(len(formal.logs) - 1)})]
-            errors = list(formal.beside) if formal.is_exact else errors
-            return (
-                Series(self.region, width, dict(zip(orders, terms, strict=False)), errors)
-                if terms or errors
-                else fmpq(0)
-            )
-
-        def rate(formula: sp.Expr) -> Series | Element:
-            far_out = settled_in_depth(formula).xreplace({C: self.tail.penalty})
-            return evaluator(far_out.xreplace(self.domain.values))
-
-        constants, last = self._constants(far), recurrence.last.mapped(rate)
+        constants, last = self._constants(far), self.last_rates(evaluator)
+        value = partial(self.at_last_depth, width=width)
         entered = self.tail.rates_at(1).ups[0]
         found = (
             sojourn(*far.passages(k, constants, value), last, recurrence.entry, entered)
             for k in range(far.stride)
         )
         return [None if each is None else self._renamed(evaluator(D).like(each)) for each in found]
+
+    def at_last_depth(self, formal: Formal, width: int) -> Series | Element:
+        orders = [formal.order * Order.power(fmpq(-j, self.modes.q)) for j in range(formal.exact_to + 1)]
+        terms = [horner(column, self.region.field(LOG)) for column in zip(*formal.logs, strict=True)]
+        errors = [orders[-1] * Order({LOGARITHM: fmpq(len(formal.logs) - 1)})]
+        errors = list(formal.beside) if formal.is_exact else errors
+        return (
+            Series(self.region, width, dict(zip(orders, terms, strict=False)), errors)
+            if terms or errors
+            else fmpq(0)
+        )
+
+    def last_rates(self, evaluator: SeriesEvaluator) -> Rates:
+        def rate(formula: sp.Expr) -> Series | Element:
+            far_out = settled_in_depth(formula).xreplace({C: self.tail.penalty})
+            return evaluator(far_out.xreplace(self.domain.values))
+
+        return self.tail.recurrence.last.mapped(rate)
 
     def _constants(self, far: Far) -> dict[Connection, Element]:
         """Those with no closed form get placeholders."""

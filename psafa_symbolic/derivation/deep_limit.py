@@ -1,138 +1,165 @@
-"""The end of an appendix: expansions as D → ∞, and a table against mpmath."""
+"""The end of a derivation: T and Ω_D as D → ∞, and what that says of ε-optimality."""
 
-from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from itertools import combinations
 
-import mpmath
 import sympy as sp
-from flint import fmpq
 
-from ..algebra.balls import digits_of
 from ..asymptotics.expansion import Expansion
+from ..asymptotics.from_closed_form import ClosedFormExpansion
 from ..asymptotics.regimes import Regimes
-from ..checks.agreement import agreeing_digits, mpmath_values
-from ..model.environment import read_environment
-from ..report.asymptotics import equation_of
-from ..report.presenter import present
-from ..report.typeset.blocks import Math, Table, say
+from ..asymptotics.sojourns import expander, require_recurrence
+from ..errors import LimitExceeded, NotErgodic, Undecided
+from ..model.domain import Domain
+from ..model.rules import Rules
+from ..recurrence.recurrence import Recurrence
+from ..recurrence.settling import NotRational
 from ..symbols import D
-from .chapter import NUMERICAL, Chapter
+from .chapter import EXACT, NUMERICAL, Chapter
+from .deep_checks import Remainders, probes
+from .deep_page import PENALTY, Page, Range
+from .deep_recurrence import FromRecurrence
+from .deep_series import FromClosedForm
+from .deep_table import EXAMPLE, comparison_table
+from .deep_verdict import argue_from_orders, many_actions, verdict
 from .subject import Subject
 
-EXAMPLE = (sp.Rational(1, 5), sp.Rational(3, 5))
-_PROBES = [sp.Rational(n, 60) for n in (7, 12, 20, 22, 26, 30, 36, 42)]
-# Powers and logarithms can be told apart only at huge depths. An exponentially small error needs lesser ones.
-_DEPTH_PAIRS = ((10**50, 10**100), (4_000, 64_000), (600, 2_400))
-_MOST_DIGITS = 1_000
-_DRIFT = 0.05
-_TABLE_DEPTHS = (3, 10, 100, 1000)
+__all__ = ["EXAMPLE", "large_depth"]
 
-
-def error_keeps_to_remainder(
-    row: Expansion, point: Mapping[sp.Symbol, sp.Expr], true: Callable[[int, int], sp.Expr]
-) -> bool:
-    """Whether error/remainder is the same, and not zero, at two depths as large as the digits allow.
-
-    A wrong term makes the ratio grow, and so does a remainder that is too small; one too large makes it fall.
-    """
-
-    def at(expr: sp.Expr, depth: int, digits: int) -> sp.Expr:
-        return digits_of(expr, digits, {D: fmpq(depth), **{x: fmpq(v.p, v.q) for x, v in point.items()}})
-
-    def cancelled(depth: int) -> sp.Expr:
-        return sp.log(abs(at(row.as_expr(), depth, 5) / at(row.remainder, depth, 5))) / sp.log(10.0)
-
-    def ratio(depth: int) -> sp.Expr:
-        digits = 10 + max(0, int(cancelled(depth)))
-        return (true(depth, digits) - at(row.as_expr(), depth, digits)) / at(row.remainder, depth, 10)
-
-    pair = next((pair for pair in _DEPTH_PAIRS if cancelled(pair[1]) < _MOST_DIGITS), None)
-    if pair is None:
-        return False
-    nearer, further = map(ratio, pair)
-    return bool(abs(further - nearer) < _DRIFT * abs(nearer))
-
-
-def regimes_keep_to_remainders(automaton: Subject, table: Regimes) -> list[bool]:
-    """The outcome at every probe, and whether each regime holds one."""
-    points = list(combinations(_PROBES, len(table.penalties)))
-    outcomes = [{table.at(*point) for point in points} == set(table)]
-    for point in points:
-        true = partial(automaton.omega, point) if point[1:] else partial(automaton.sojourn, *point)
-        values = dict(zip(table.penalties, point, strict=True))
-        outcomes.append(error_keeps_to_remainder(table.at(*point), values, true))
-    return outcomes
-
-
-def expansions(chapter: Chapter, automaton: Subject, tags: Mapping[tuple[str, str], str]) -> None:
-    chapter.section("Large depth")
-    sojourns, odds = automaton.regimes(3, of="sojourn"), automaton.regimes(1)
-    method = (
-        "Darboux's method expands the terminating series, and Perron's formula its confluent limit."
-        if automaton.sojourn(sojourns.penalties[0], D).has(sp.hyper)
-        else "Stirling's series expands the ratio of gamma functions."
-    )
-    euler = r" with $\gamma$ for Euler's constant," if sojourns.as_expr().has(sp.EulerGamma) else ""
-    chapter.say(rf"{method} As $D\to\infty$,{euler}")
-    for row in sojourns:
-        chapter.blocks += present(row)
-    sums = " Where the remainder is a sum, which of its parts is larger depends on the penalties."
-    chapter.say(
-        r"Dividing one sojourn by another gives $\Omega_D$ for $c_u<c_v$.@",
-        sums if any(row.remainder.is_Add for row in odds) else "",
-    )
-    tagged = {odds.at(*point): tag for point, tag in tags.items()}
-    for row in odds:
-        chapter.blocks.append(replace(equation_of(row), tag=tagged.get(row)))
-    chapter.check(
-        NUMERICAL,
-        [outcome for table in (sojourns, odds) for outcome in regimes_keep_to_remainders(automaton, table)],
-        r"""at one or more points of each regime, the error divided by the stated remainder changes by less
-        than 5% from $D=10^{50}$ to $D=10^{100}$. Where the remainder is exponentially small, the two depths
-        are 4,000 and 64,000, or 600 and 2,400. The true values come from the closed form.""",
-    )
-    edge = automaton.threshold()
-    if edge == 1:
-        chapter.say(
-            r"So $\Omega_D\to\infty$ whenever $c_u<c_v$: the automaton is $\varepsilon$-optimal everywhere."
-        )
-    else:
-        boundary = automaton.optimality((edge, 1))
-        chapter.say(
-            r"""So the automaton is $\varepsilon$-optimal when the least penalty is below @, and not when it
-            is above. On the threshold itself $\Omega_D$ @ as @.""",
-            edge,
-            "still diverges, but only" if boundary.epsilon_optimal else "behaves",
-            boundary.growth.as_independent(D)[1],
-        )
-
-
-def comparison_table(chapter: Chapter, automaton: Subject) -> None:
-    chapter.section("Exact, asymptotic and numerical values")
-    series = automaton.expansion(EXAMPLE, 4)
-    chapter.say(r"At $c=(1/5,\,3/5)$ the four largest terms are")
-    chapter.blocks += present(series)
-    rows, outcomes = [], []
-    for depth in _TABLE_DEPTHS:
-        exact = automaton.omega(EXAMPLE, depth)
-        reference = mpmath_values(automaton.design, read_environment(EXAMPLE), depth, 50)["omega"]
-        outcomes.append(agreeing_digits([exact], reference, 50) == 50)
-        estimates = automaton.expansion(EXAMPLE, 1).evaluate(depth, 12), series.evaluate(depth, 12)
-        rows.append(
-            (str(depth), digits_of(exact, 12), *estimates, sp.Float(mpmath.nstr(reference[0], 12), 12))
-        )
-    header = (Math("D", "D"), "exact", "one term", "four terms", "mpmath")
-    chapter.blocks.append(Table(header, tuple(rows), say(r"$\Omega_D$ at $c=(1/5,\,3/5)$.")))
-    chapter.check(
-        NUMERICAL,
-        [*outcomes, error_keeps_to_remainder(series, {}, partial(automaton.omega, EXAMPLE))],
-        """the exact and the mpmath columns agree to 50 digits, and the error of the four terms keeps to its
-        remainder as above.""",
-    )
+_TERMS = 3
+_CONSTANT_DIGITS = 10
 
 
 def large_depth(chapter: Chapter, automaton: Subject) -> None:
-    expansions(chapter, automaton, {})
-    comparison_table(chapter, automaton)
+    chapter.section("Large depth")
+    try:
+        rules, recurrence = require_recurrence(automaton.design)
+        edge = automaton.threshold()
+    except (Undecided, NotErgodic) as reason:
+        chapter.say(r"The limit $D\to\infty$ is not derived for these rules: @.", _cause(reason))
+        return
+    page, remainders = Page(chapter), Remainders(automaton)
+    try:
+        rows = _sojourns(automaton, rules, recurrence)
+    except NotRational:
+        argue_from_orders(chapter, recurrence)
+    except (Undecided, LimitExceeded) as reason:
+        chapter.say("No expansion of $T$ is derived for these rules: @.", _cause(reason))
+    else:
+        penalties = [] if Domain.of(rules).symbols else probes(rows)
+        _expand_sojourns(page, rules, rows, remainders, penalties)
+        if _has_regimes(recurrence):
+            _expand_odds(page, automaton, edge, remainders, penalties)
+    chapter.section("ε-optimality")
+    many_actions(chapter)
+    verdict(chapter, rules, edge)
+    if not Domain.of(rules).symbols:
+        comparison_table(page, automaton, remainders)
+    remainders.record(chapter)
+
+
+def _cause(error: Exception) -> str:
+    """Without the remedy, which is for callers."""
+    return str(error).removeprefix("undecided: ").split(";")[0]
+
+
+def _has_regimes(recurrence: Recurrence) -> bool:
+    """With longer steps, the roots for a symbolic penalty take too long and fill pages."""
+    return len(recurrence.inner.steps) == 2
+
+
+def _sojourns(automaton: Subject, rules: Rules, recurrence: Recurrence) -> list[Expansion]:
+    if _has_regimes(recurrence):
+        return list(automaton.regimes(_TERMS, of="sojourn"))
+    rows = {c: automaton.expansion(c, _TERMS, of="sojourn") for c in EXAMPLE}
+    return [replace(row, condition=row.condition & sp.Eq(PENALTY, c)) for c, row in rows.items()]
+
+
+def _expand_sojourns(
+    page: Page, rules: Rules, rows: list[Expansion], remainders: Remainders, penalties: list[sp.Rational]
+) -> None:
+    chapter = page.chapter
+    chapter.say(
+        r"""We now let $D\to\infty$ at a fixed penalty, and expand $T$@. An asymptotic series need
+        not converge: cut off anywhere, it leaves an error of the order of its next term.""",
+        " in each range of the penalty in turn"
+        if _has_regimes(require_recurrence(rules)[1])
+        else " at two penalties, since with longer steps the roots are too long to follow in symbols",
+    )
+    stated, solved = [], []
+    for at, row in enumerate(rows):
+        within = Range.of(rules, row)
+        route = expander(rules, within.penalty, within.region)
+        if row.as_expr() is sp.oo or not row.as_expr().has(D):
+            chapter.say("For @ there is nothing to expand:", within.where)
+        elif isinstance(route, ClosedFormExpansion):
+            (closed := FromClosedForm(page, within, route.formula)).explain()
+            stated += closed.agreements
+        else:
+            (far := FromRecurrence(page, within, route)).explain()
+            solved += far.agreements
+        step = page.expansion(row, None if at else "sojourn-expansion")
+        _values_of_constants(chapter, within, penalties)
+        remainders.hold(row, step, [within.penalty if within.penalty.is_Symbol else PENALTY], penalties)
+    if stated:
+        chapter.check(
+            EXACT, stated, "Darboux's series gives the same terms as Watson's lemma, in each range."
+        )
+    if solved:
+        chapter.check(
+            NUMERICAL,
+            solved,
+            "The series for $y_+$, $y_-$ and $y_*$ solve their equations to the order shown.",
+        )
+
+
+def _values_of_constants(chapter: Chapter, within: Range, penalties: list[sp.Rational]) -> None:
+    """Where the penalty is a number, the table of the constants has their values already."""
+    inside = [c for c in penalties if within.row.condition.xreplace({within.penalty: c}) == sp.true]
+    if not (within.penalty.is_Symbol and inside and within.row.constants):
+        return
+    with suppress(Undecided, LimitExceeded):
+        constants = [x.xreplace({within.penalty: inside[0]}) for x in within.row.constants]
+        values = [each for x in constants for each in (x, x.evalf(_CONSTANT_DIGITS))]
+        chapter.say(
+            f"""Each constant is computed by matching the series to the exact solution at a moderate depth.
+            For example, {" and ".join(["@ is about @"] * len(constants))}.""",
+            *values,
+        )
+
+
+def _expand_odds(
+    page: Page, automaton: Subject, edge: sp.Expr, remainders: Remainders, penalties: list[sp.Rational]
+) -> None:
+    chapter = page.chapter
+    try:
+        odds: Regimes = automaton.regimes(1).merged()
+    except (Undecided, LimitExceeded) as reason:
+        chapter.say(r"The regimes of $\Omega_D$ are not derived: @.", _cause(reason))
+        return
+    chapter.say(
+        r"""For $c_u<c_v$, divide the expansion of $T$ at $c_u$ by that at $c_v$. The first term of $\Omega_D$
+        is the quotient of the first terms. Its relative error is the larger of their two relative errors@.@""",
+        ", and where that depends on the penalties the remainder is a sum"
+        * any(x.remainder.is_Add for x in odds),
+        " Each constant is that of the range in which its penalty lies." * any(x.constants for x in odds),
+    )
+    names = _names(odds, edge)
+    for number, row in enumerate(odds, start=1):
+        end = "." if number == len(odds) else ";"
+        step = page.expansion(row, names.get(row, f"omega-regime-{number}"), end, tables=False)
+        chapter.steps[f"omega-regime-{number}"] = step
+        remainders.hold(row, step, odds.penalties, penalties)
+
+
+def _names(odds: Regimes, edge: sp.Expr) -> dict[Expansion, str]:
+    """The regimes with both penalties below the threshold, and with one on each side of it."""
+    if not edge.is_number or edge == 0:
+        return {}
+    points = {"one-below": (edge / 3, (1 + edge) / 2), "both-below": (edge / 3, edge / 2)}
+    return {
+        row: name
+        for name, point in points.items()
+        for row in odds
+        if row.condition.xreplace(dict(zip(odds.penalties, point, strict=True))) == sp.true
+    }

@@ -140,18 +140,28 @@ class Modes:
             order = Order(base=self._root(side))
         else:
             order = self._fading(steps)
-        for index in range(max(self.gap, 1), self.q + 1):
-            shape = POWER if index == self.q else stretched(1 - Fraction(index, self.q))
+        for index, shape in self.shapes.items():
             order = self._refined(order, shape, index, side)
         return Mode(order, self.q + self.gap)
+
+    @cached_property
+    def shapes(self) -> dict[int, Shape]:
+        """The factors of an order after z^d, by the power of x that a step of one brings out of each."""
+        return {
+            index: POWER if index == self.q else stretched(1 - Fraction(index, self.q))
+            for index in range(max(self.gap, 1), self.q + 1)
+        }
+
+    def defect(self, order: Order, index: int) -> Element:
+        """The coefficient of (L y)/y that the exponent of `shapes[index]` must make vanish."""
+        terms = conjugated(self.tail.operator, order, self.q, index + self.gap + 1).values()
+        return sum(each[-1] for each in terms)
 
     def _refined(self, order: Order, shape: Shape, index: int, side: int) -> Order:
         """With the exponent of `shape` that makes one more coefficient of (L y)/y vanish."""
 
         def defect(exponent: int) -> Element:
-            trial = order * Order({shape: fmpq(exponent)})
-            terms = conjugated(self.tail.operator, trial, self.q, index + self.gap + 1).values()
-            return sum(each[-1] for each in terms)
+            return self.defect(order * Order({shape: fmpq(exponent)}), index)
 
         middle, above = defect(0), defect(1)
         if index != self.gap:

@@ -1,0 +1,200 @@
+"""The textbook series from which a closed form is expanded. Each is stated once, where it is first needed."""
+
+from collections.abc import Callable
+from functools import wraps
+
+import sympy as sp
+from flint import fmpq
+
+from ..algebra.special.functions import RisingRatio, hyper
+from ..asymptotics.functions import SeriesEvaluator
+from ..asymptotics.region import Region
+from ..asymptotics.series import Series
+from ..model.domain import Domain
+from ..report.typeset.blocks import Inline
+from ..symbols import D
+from .deep_page import Page, first_terms
+
+GAUSS = r"{}_2F_1(-n,\alpha;\nu;\zeta)"
+
+
+def _once(statement: Callable[[Page], Inline]) -> Callable[[Page], Inline]:
+    @wraps(statement)
+    def stated(page: Page) -> Inline:
+        if statement not in page.shown:
+            page.shown[statement] = statement(page)
+        return page.shown[statement]
+
+    return stated
+
+
+def _in_symbols(*symbols: sp.Symbol) -> SeriesEvaluator:
+    domain = Domain()
+    for symbol in symbols:
+        domain = domain.between(symbol, fmpq(0), fmpq(1))
+    return SeriesEvaluator(Region(domain), 3)
+
+
+def _over_first_term(series: Series) -> Series:
+    return series.factored()[2] + 1
+
+
+@_once
+def stirling(page: Page) -> Inline:
+    page.say(r"For a fixed $x$, and with the Bernoulli polynomials $B_k$, Stirling's series is")
+    return page.state(
+        "stirling",
+        r"\ln\Gamma(D+x)",
+        r"\left(D+x-\frac12\right)\ln D-D+\frac{\ln 2\pi}{2}"
+        r"+\sum_{k\ge1}\frac{(-1)^{k+1}B_{k+1}(x)}{k(k+1)D^k}",
+        relation="~",
+    )
+
+
+@_once
+def gamma_ratio(page: Page) -> Inline:
+    x, y = sp.symbols("x y")
+    series = _over_first_term(_in_symbols(x, y)(RisingRatio(x, y, D)))
+    page.say(
+        r"""Subtract @ at $y$ from the same series at $x$, with $B_2(x)=x^2-x+1/6$ and
+        $B_3(x)=x^3-3x^2/2+x/2$, and expand the exponential of the difference. That gives the gamma-ratio
+        series""",
+        stirling(page),
+    )
+    reference = page.show(r"D^{y-x}\,\frac{\Gamma(D+x)}{\Gamma(D+y)}", first_terms(series, 3))
+    page.say(r"It serves for rising factorials too, since $(x)_n=\Gamma(x+n)/\Gamma(x)$.")
+    return reference
+
+
+@_once
+def digamma(page: Page) -> Inline:
+    page.say(
+        r"""The derivative of @ in $x$ expands the digamma function $\psi=\Gamma'/\Gamma$. With
+        $B_1(x)=x-1/2$ it is""",
+        stirling(page),
+    )
+    reference = page.state(
+        "digamma", r"\psi(D+x)", r"\ln D+\sum_{k\ge1}\frac{(-1)^{k+1}B_k(x)}{kD^k}", relation="~"
+    )
+    page.say(
+        r"A harmonic number is $H_n=\psi(n+1)-\psi(1)$, and $-\psi(1)$ is Euler's constant @.", sp.EulerGamma
+    )
+    return reference
+
+
+@_once
+def darboux(page: Page) -> Inline:
+    ratio = gamma_ratio(page)
+    page.say(
+        rf"""Darboux's method reads the size of the coefficients of a power series from its singularity
+        nearest to 0. To find such a series for ${GAUSS}$, write that as its sum over $k$, and use the
+        binomial theorem first for the sum over $n$ and then for that over $k$:"""
+    )
+    page.state(
+        "gauss series",
+        rf"\sum_{{n\ge0}}\frac{{(\nu)_n}}{{n!}}\,{GAUSS}\,t^n",
+        r"\sum_{k\ge0}\frac{(\alpha)_k(-\zeta t)^k}{k!\,(1-t)^{\nu+k}}"
+        r"=\frac{(1-t)^{\alpha-\nu}}{(1-(1-\zeta)t)^{\alpha}}",
+    )
+    page.say(
+        r"""Its singularities are $t=1$ and $t=1/(1-\zeta)$. For $0<\zeta<1$ the nearer is $t=1$. There we
+        write $1-(1-\zeta)t=\zeta+(1-\zeta)(1-t)$, and the binomial theorem gives the local expansion"""
+    )
+    page.state(
+        "local",
+        r"\frac{(1-t)^{\alpha-\nu}}{(1-(1-\zeta)t)^{\alpha}}",
+        r"\zeta^{-\alpha}\sum_{k\ge0}\binom{-\alpha}{k}\left(\frac{1-\zeta}{\zeta}\right)^k"
+        r"(1-t)^{\alpha-\nu+k}",
+    )
+    page.say(
+        r"""The coefficient of $t^n$ in $(1-t)^{\alpha-\nu+k}$ is $(\nu-\alpha-k)_n/n!$. Darboux's theorem
+        lets us take these coefficients term by term, so after division by $(\nu)_n/n!$,"""
+    )
+    reference = page.state(
+        "darboux",
+        GAUSS,
+        r"\zeta^{-\alpha}\sum_{k\ge0}\binom{-\alpha}{k}\left(\frac{1-\zeta}{\zeta}\right)^k"
+        r"\frac{(\nu-\alpha-k)_n}{(\nu)_n}",
+        relation="~",
+    )
+    page.say(
+        r"""By @ the term $k$ is of order $n^{-\alpha-k}$ at most, so each term is smaller than the one
+        before by a factor of $n$.""",
+        ratio,
+    )
+    return reference
+
+
+@_once
+def pfaff_transformation(page: Page) -> Inline:
+    darboux(page)
+    page.say(
+        r"""For $\zeta<0$ the nearer singularity of @ is $t=1/(1-\zeta)$. Putting $t/(1-\zeta)$ for $t$ moves
+        it to 1, and gives a series of the same form in which the two exponents have changed places. Its
+        coefficients give Pfaff's transformation, whose new argument lies between 0 and 1:""",
+        page.shown["gauss series"],
+    )
+    return page.state(
+        "pfaff", GAUSS, r"(1-\zeta)^n\,{}_2F_1\!\left(-n,\nu-\alpha;\nu;\frac{\zeta}{\zeta-1}\right)"
+    )
+
+
+@_once
+def darboux_derivative(page: Page) -> Inline:
+    series, _ = darboux(page), digamma(page)
+    page.say(
+        rf"""At $\alpha=0$ the derivative of $(\alpha)_k$ is $(k-1)!$ for $k\ge1$, so that of ${GAUSS}$ is
+        $-n\zeta/\nu$ times a ${{}}_3F_2$. In @, the derivative of the term $k=0$ is
+        $\psi(\nu)-\psi(\nu+n)-\ln\zeta$, and that of each later binomial coefficient is $(-1)^k/k$. So""",
+        series,
+    )
+    return page.state(
+        "derivative",
+        r"\frac{n\zeta}{\nu}\,{}_3F_2(1-n,1,1;2,\nu+1;\zeta)",
+        r"\psi(\nu+n)-\psi(\nu)+\ln\zeta"
+        r"-\sum_{k\ge1}\left(\frac{\zeta-1}{\zeta}\right)^k\frac{(\nu-k)_n}{k\,(\nu)_n}",
+        relation="~",
+    )
+
+
+@_once
+def perron(page: Page) -> Inline:
+    page.say(
+        r"""The confluent function $F_n={}_1F_1(-n;\nu;-x)$ is a Laguerre function. The power series of
+        $(\nu)_nF_n/n!$ is $(1-t)^{-\nu}e^{xt/(1-t)}$, whose singularity at $t=1$ is essential, so Darboux's
+        method does not apply. For $x>0$, Perron's formula gives the first term instead:"""
+    )
+    page.state(
+        "perron",
+        r"F_n\sim\Phi_n",
+        r"\frac{\Gamma(\nu)\,e^{-x/2}}{2\sqrt\pi}\,(nx)^{1/4-\nu/2}\,e^{2\sqrt{nx}}",
+    )
+    nu, x, m = sp.symbols("nu x m")
+    series = _over_first_term(_in_symbols(nu, x, m)(hyper([-D - m], [nu], -x)))
+    page.say(
+        r"""For the next term, multiply $\Phi_n$ by $1+e_1/\sqrt n$ and put it into the recurrence
+        $(\nu+n)F_{n+1}-(2n+\nu+x)F_n+nF_{n-1}=0$. The largest power of $n$ that is left fixes $e_1$. With
+        $n=D+m$ the result is"""
+    )
+    return page.show(r"\frac{F_{D+m}}{\Phi_D}", first_terms(series, 2))
+
+
+@_once
+def large_lower_parameter(page: Page) -> Inline:
+    page.say(
+        r"""Where the lower parameter $n$ grows and $\zeta<0$, the defining series is itself asymptotic, even
+        if it diverges, because its term $k$ is of order $n^{-k}$:"""
+    )
+    return page.state(
+        "lower", r"{}_2F_1(x,y;n;\zeta)", r"\sum_{k\ge0}\frac{(x)_k(y)_k}{(n)_k\,k!}\,\zeta^k", relation="~"
+    )
+
+
+@_once
+def tricomi(page: Page) -> Inline:
+    page.say(
+        r"""Tricomi's function is exponentially small. Its integral
+        $\Gamma(n)U(n,\nu,x)=\int_0^\infty e^{-xt}t^{n-1}(1+t)^{\nu-n-1}\,dt$ has its peak near
+        $t=\sqrt{n/x}$, and Laplace's method gives"""
+    )
+    return page.state("tricomi", r"\Gamma(n)\,U(n,\nu,x)", r"O\!\left(n^{\nu/2-3/4}e^{-2\sqrt{nx}}\right)")
