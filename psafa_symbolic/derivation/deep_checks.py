@@ -93,10 +93,13 @@ def _has_only_powers(row: Expansion) -> bool:
 
 
 class Remainders:
-    """Sorts the expansions on a page by the strongest check that each has passed."""
+    """Sorts the expansions on a page by the strongest check that each has passed.
 
-    def __init__(self, automaton: Subject) -> None:
-        self.automaton = automaton
+    With longer steps, the digits that a probe needs would take minutes, so none is made.
+    """
+
+    def __init__(self, automaton: Subject, steps_of_one: bool) -> None:
+        self.automaton, self.steps_of_one = automaton, steps_of_one
         self.passed: dict[str, list[Inline]] = {kind: [] for kind in _WORDING}
         self.refuted: list[Inline] = []
 
@@ -106,7 +109,9 @@ class Remainders:
         """At each rising choice of the penalties that lies in the regime of the row."""
         exact, changes = [], []
         deepest = _STEPPED if "recurrence" in row.methods else limits.STEPPED_DEPTH
-        for chosen in combinations(penalties, len(symbols)) if row.as_expr().is_finite is not False else ():
+        for chosen in (
+            combinations(penalties, len(symbols)) if self.steps_of_one and sp.oo not in row.terms else ()
+        ):
             point = dict(zip(symbols, chosen, strict=True))
             if row.condition.xreplace(point) != sp.true:
                 continue
@@ -120,8 +125,6 @@ class Remainders:
                 if here.remainder == 0:
                     exact.append(_is_exact(here, point, true))
                 elif (change := _change(here, point, true)) is not None:
-                    if abs(change - 1) > 0.05:
-                        print("   ", step, point, change.evalf(3), here.remainder)  # DEBUG
                     changes.append(change)
         most = _REFUTED if _has_only_powers(row) else _REFUTED_IF_UNSETTLED
         if not all(exact) or any(abs(x) > most for x in changes):
@@ -148,6 +151,6 @@ _WORDING = {
     "exact": "the terms give the true value to 38 digits, at $D=200$ and $201$.",
     "sharp": """the error over the remainder changes by under 5% between two large depths ($10^{50}$ and
         $10^{100}$ where the digits allow), at one or more points of the regime.""",
-    "bound": "the error over the remainder falls between two large depths, at one or more points of the regime.",
+    "bound": "the error over the remainder falls between two large depths, at a point of the regime.",
     "terms": "the true value at a large depth confirms each term to 0.1%, at one point of the regime.",
 }

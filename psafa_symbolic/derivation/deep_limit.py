@@ -7,7 +7,6 @@ import sympy as sp
 
 from ..asymptotics.expansion import Expansion
 from ..asymptotics.from_closed_form import ClosedFormExpansion
-from ..asymptotics.regimes import Regimes
 from ..asymptotics.sojourns import expander, require_recurrence
 from ..errors import LimitExceeded, NotErgodic, Undecided
 from ..model.domain import Domain
@@ -15,9 +14,10 @@ from ..model.rules import Rules
 from ..recurrence.recurrence import Recurrence
 from ..recurrence.settling import NotRational
 from ..symbols import D
+from . import deep_odds
 from .chapter import EXACT, NUMERICAL, Chapter
 from .deep_checks import Remainders, probes
-from .deep_page import PENALTY, Page, Range
+from .deep_page import PENALTY, Page, Range, holds_special_values
 from .deep_recurrence import FromRecurrence
 from .deep_series import FromClosedForm
 from .deep_table import EXAMPLE, comparison_table
@@ -34,11 +34,13 @@ def large_depth(chapter: Chapter, automaton: Subject) -> None:
     chapter.section("Large depth")
     try:
         rules, recurrence = require_recurrence(automaton.design)
+        if recurrence.listed is not None:
+            raise Undecided("the list of switching probabilities ends")
         edge = automaton.threshold()
     except (Undecided, NotErgodic) as reason:
         chapter.say(r"The limit $D\to\infty$ is not derived for these rules: @.", _cause(reason))
         return
-    page, remainders = Page(chapter), Remainders(automaton)
+    page, remainders = Page(chapter), Remainders(automaton, _has_regimes(recurrence))
     try:
         rows = _sojourns(automaton, rules, recurrence)
     except NotRational:
@@ -49,7 +51,7 @@ def large_depth(chapter: Chapter, automaton: Subject) -> None:
         penalties = [] if Domain.of(rules).symbols else probes(rows)
         _expand_sojourns(page, rules, rows, remainders, penalties)
         if _has_regimes(recurrence):
-            _expand_odds(page, automaton, edge, remainders, penalties)
+            _expand_odds(page, automaton, rows, remainders, penalties)
     chapter.section("ε-optimality")
     many_actions(chapter)
     verdict(chapter, rules, edge)
@@ -129,37 +131,19 @@ def _values_of_constants(chapter: Chapter, within: Range, penalties: list[sp.Rat
 
 
 def _expand_odds(
-    page: Page, automaton: Subject, edge: sp.Expr, remainders: Remainders, penalties: list[sp.Rational]
+    page: Page,
+    automaton: Subject,
+    rows: list[Expansion],
+    remainders: Remainders,
+    penalties: list[sp.Rational],
 ) -> None:
-    chapter = page.chapter
-    try:
-        odds: Regimes = automaton.regimes(1).merged()
-    except (Undecided, LimitExceeded) as reason:
-        chapter.say(r"The regimes of $\Omega_D$ are not derived: @.", _cause(reason))
+    edge = automaton.threshold()
+    if any(holds_special_values(row) for row in rows):
+        deep_odds.by_first_terms(page, rows, edge)
         return
-    chapter.say(
-        r"""For $c_u<c_v$, divide the expansion of $T$ at $c_u$ by that at $c_v$. The first term of $\Omega_D$
-        is the quotient of the first terms. Its relative error is the larger of their two relative errors@.@""",
-        ", and where that depends on the penalties the remainder is a sum"
-        * any(x.remainder.is_Add for x in odds),
-        " Each constant is that of the range in which its penalty lies." * any(x.constants for x in odds),
-    )
-    names = _names(odds, edge)
-    for number, row in enumerate(odds, start=1):
-        end = "." if number == len(odds) else ";"
-        step = page.expansion(row, names.get(row, f"omega-regime-{number}"), end, tables=False)
-        chapter.steps[f"omega-regime-{number}"] = step
-        remainders.hold(row, step, odds.penalties, penalties)
-
-
-def _names(odds: Regimes, edge: sp.Expr) -> dict[Expansion, str]:
-    """The regimes with both penalties below the threshold, and with one on each side of it."""
-    if not edge.is_number or edge == 0:
-        return {}
-    points = {"one-below": (edge / 3, (1 + edge) / 2), "both-below": (edge / 3, edge / 2)}
-    return {
-        row: name
-        for name, point in points.items()
-        for row in odds
-        if row.condition.xreplace(dict(zip(odds.penalties, point, strict=True))) == sp.true
-    }
+    try:
+        odds = automaton.regimes(1).merged()
+    except (Undecided, LimitExceeded) as reason:
+        page.say(r"The regimes of $\Omega_D$ are not derived: @.", _cause(reason))
+    else:
+        deep_odds.written_out(page, odds, edge, remainders, penalties)

@@ -47,6 +47,10 @@ class Range(NamedTuple):
         return chained(self.row.condition)
 
 
+def holds_special_values(row: Expansion) -> bool:
+    return bool(sp.Tuple(*row.terms).has(sp.hyper, GammaU))
+
+
 def first_terms(series: Series, count: int) -> Terms:
     domain = series.region.domain
     short = Series(series.region, count, series.terms, series.errors)
@@ -75,10 +79,8 @@ class Page:
     def show(self, left: Any, right: Any, end: str = ".") -> Inline:
         return self.add(Equation(notation(left) if isinstance(left, str) else left, right), end=end)
 
-    def expansion(
-        self, row: Expansion, step: str | None = None, end: str = ".", tables: bool = True
-    ) -> Inline:
-        return self.add(equation_of(row), step, end, tables)
+    def expansion(self, row: Expansion, step: str | None = None) -> Inline:
+        return self.add(equation_of(row), step)
 
     def add(self, block: Equation, step: str | None = None, end: str = ".", tables: bool = True) -> Inline:
         """With what its constants and roots stand for."""
@@ -104,12 +106,11 @@ class Page:
         if new:
             self.say("The closed form holds these constants, which do not change with $D$:")
         for at, constant in enumerate(new, start=1):
-            letter = f"C_{len({getattr(x, 'name', '') for x in self._names.values()}) + 1}"
+            letter = f"C_{len(self._names) + 1}"
             varies = penalty.is_Symbol and constant.has(penalty)
             name = sp.Function(letter)(penalty) if varies else sp.Symbol(letter)
             self.show(name, constant, end="." if at == len(new) else ",")
-            for each in (penalty, *sp.symbols("c_u c_v")) if varies else (penalty,):
-                self._names[constant.xreplace({penalty: each})] = name.xreplace({penalty: each})
+            self._names[constant] = name
 
     def _renamed(self, side: Any) -> Any:
         if isinstance(side, Terms):

@@ -20,9 +20,17 @@ from .chapter import notation
 from .deep_page import Page, Range, first_terms, given
 
 _SHOWN, _LENGTH = 3, 6
-_FAR, _BITS = 10**60, 4_000
+_FAR_BITS = 800  # of 1/x, which must outweigh the large coefficients near the end of a range
 _EXPONENT, _Z, _Y = sp.Symbol("eta"), sp.Symbol("z"), sp.IndexedBase("y")
 _CONNECTIONS = sp.symbols("k_1:5")
+
+
+class _WholeSolver(Solver):
+    """The page shows y₋ even where it is too small to matter to T."""
+
+    @property
+    def brief_length(self) -> int:
+        return self.length
 
 
 def introduce(page: Page, expander: RecurrenceExpansion) -> None:
@@ -82,7 +90,7 @@ class FromRecurrence:
     def __init__(self, page: Page, within: Range, expander: RecurrenceExpansion) -> None:
         self.page, self.within, self.expander = page, within, expander
         self.tail, self.modes, self.domain = expander.tail, expander.modes, expander.domain
-        self.solver = Solver(self.modes, _LENGTH + self.modes.q + self.modes.gap)
+        self.solver = _WholeSolver(self.modes, _LENGTH + self.modes.q + self.modes.gap)
         self.operator = {k: self._in_d(terms) for k, terms in sorted(self.tail.operator.items())}
         start, terms = self.tail.sources["time"]
         self.source = self._in_d(terms, start)
@@ -203,8 +211,8 @@ class FromRecurrence:
         self.page.add(Equation(notation(name), Terms(terms, found.remainder.xreplace({D: d}))), end=end)
         # What is left must lie below what a wrong last coefficient would leave.
         allowed = self._of_d(formal.order * Order({POWER: fmpq(1 - 2 * (level + _SHOWN), 2 * self.modes.q)}))
-        with ctx.workprec(_BITS):
-            far = _FAR**self.modes.q
+        with ctx.workprec(_FAR_BITS * (level + _SHOWN + 2 * self.modes.q)):
+            far = 2 ** (_FAR_BITS * self.modes.q)
             at = {k: BallEvaluator({**self.domain.point, d: fmpq(far + k)}) for k in self.operator}
             left = sum(arb(at[0](x)) * at[k](sp.Add(*terms)) for k, x in self.operator.items())
             self.agreements.append(abs(left - at[0](source)) < at[0](allowed))

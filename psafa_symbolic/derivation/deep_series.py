@@ -48,7 +48,8 @@ class FromClosedForm:
         """Where its series is shown; None if it needs none."""
         inner = part.inner if isinstance(part, Held) else part
         if inner.is_Pow and not inner.base.has(D):
-            return self._root_power(inner.base)
+            self._root_power(inner.base)
+            return None
         series = self.evaluator(D).like(self.evaluator(part))
         key = part, *((order.base == 1, self.domain.field.expr(x)) for order, x in series.terms.items())
         if key not in self.page.shown:
@@ -138,7 +139,7 @@ class FromClosedForm:
             short = first_terms(self.evaluator(D).like(term), self.count - k)
             page.show(f"V_{k}", short, end="." if k + 1 == self.count else ",")
         page.say("Their sum, times the power in front, is" if turned else "Their sum is")
-        self._compare(sum(terms), hyper([-n, alpha], [nu], zeta))
+        self._compare(sum(terms[1:], terms[0]), hyper([-n, alpha], [nu], zeta))
 
     def _derivative(self, part: sp.Expr, n: sp.Expr, nu: sp.Expr, zeta: sp.Expr) -> None:
         page, series = self.page, textbook.darboux_derivative(self.page)

@@ -1,22 +1,31 @@
 """Ω_D at one pair of penalties: exact, from its expansion, and from an mpmath solve of the whole chain."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import mpmath
 import sympy as sp
 
+from ..algebra.balls import digits_of
+from ..asymptotics.expansion import Expansion
 from ..checks.agreement import agreeing_digits, mpmath_values
 from ..errors import Undecided
 from ..model.environment import read_environment
 from ..report.typeset.blocks import Cell, Math, Table, say
+from ..symbols import D
 from .chapter import NUMERICAL
 from .deep_checks import Remainders
-from .deep_page import Page
+from .deep_page import Page, holds_special_values
 from .subject import Subject
 
 EXAMPLE = (sp.Rational(1, 5), sp.Rational(3, 5))
 _DEPTHS = (3, 10, 100, 300)
 _DIGITS, _SHOWN = 50, 12
+
+
+def _rounded(series: Expansion) -> Expansion:
+    parts = (term.as_independent(D, as_Add=False) for term in series.terms)
+    return replace(series, terms=tuple(digits_of(number, _SHOWN) * size for number, size in parts))
 
 
 def comparison_table(page: Page, automaton: Subject, remainders: Remainders) -> None:
@@ -26,8 +35,11 @@ def comparison_table(page: Page, automaton: Subject, remainders: Remainders) -> 
     chapter.section("Exact, asymptotic and numerical values")
     with suppress(Undecided):
         series = [automaton.expansion(EXAMPLE, 1), automaton.expansion(EXAMPLE, 4)]
-        chapter.say(r"At $c=(1/5,\,3/5)$ the largest terms are")
-        step = page.expansion(series[1])
+        rounded = holds_special_values(series[1])
+        chapter.say(
+            r"At $c=(1/5,\,3/5)$ the largest terms@ are", ", with their coefficients rounded," * rounded
+        )
+        step = page.expansion(_rounded(series[1]) if rounded else series[1])
         remainders.hold(series[1], step, sp.symbols("c_u c_v"), EXAMPLE)
     rows, outcomes = [], []
     for depth in _DEPTHS:

@@ -66,15 +66,16 @@ def many_actions(chapter: Chapter) -> None:
     chapter.show(
         r"0\le M-c_{\min}",
         notation(
-            r"\sum_{c_j>c_{\min}}(c_j-c_{\min})\,p_j\le\sum_{c_j>c_{\min}}\frac{c_j-c_{\min}}{\Omega_D(c_{\min},c_j)}"
+            r"\sum_{c_j>c_{\min}}(c_j-c_{\min})\,p_j"
+            r"\le\sum_{c_j>c_{\min}}\frac{c_j-c_{\min}}{\Omega_D(c_{\min},c_j)}"
         ),
     )
     chapter.say(
         r"""There are fewer than $r$ terms, so $M\to c_{\min}$ if $\Omega_D\to\infty$ against every worse
-        action. If $\ell$ actions tie for the least penalty, they have the same $T$, and the share of each tends
-        to $1/\ell$. Conversely, the worse actions together have a share of at least $1/(1+\ell\Omega_D)$, with the
-        odds against any one of them. If those odds do not tend to infinity, $M$ does not tend to
-        $c_{\min}$."""
+        action. If $\ell$ actions tie for the least penalty, they have the same $T$, and the share of each
+        tends to $1/\ell$. Conversely, the worse actions together have a share of at least
+        $1/(1+\ell\Omega_D)$, with the odds against any one of them. If those odds do not tend to infinity,
+        $M$ does not tend to $c_{\min}$."""
     )
 
 
@@ -121,14 +122,15 @@ def _at_and_above(chapter: Chapter, every: list[Span], domain: Domain, edge: sp.
     if len(orders) > 1 or order is None or any(domain.has_symbols(x) for _, x in order.parts()):
         chapter.say(
             r"""Past the threshold the verdict depends on the other penalties too. The automaton is
-            $\varepsilon$-optimal exactly if the order in @ at $c_{\min}$ outgrows that at each worse action.""",
+            $\varepsilon$-optimal exactly if the order in @ at $c_{\min}$ outgrows that at each worse
+            action.""",
             table,
         )
         return
     exception = "" if last.found == order else ", unless every worse action has the penalty 1"
     chapter.say(
-        rf"""By @, $T$ has one and the same order at all penalties between $c^*$ and 1. So for $c_{{\min}}>c^*$
-        the odds against a worse action stay bounded, and the automaton is not
+        rf"""By @, $T$ has one and the same order at all penalties between $c^*$ and 1. So for
+        $c_{{\min}}>c^*$ the odds against a worse action stay bounded, and the automaton is not
         $\varepsilon$-optimal{exception}.""",
         table,
     )
@@ -139,6 +141,7 @@ def _at_and_above(chapter: Chapter, every: list[Span], domain: Domain, edge: sp.
         chapter.say("The same holds on the threshold itself.")
     elif last.found is not None and (own / last.found).trend(domain) > 0:
         chapter.say(
-            r"""On the threshold itself it is still $\varepsilon$-optimal, but there $\Omega_D$ grows only as @.""",
+            r"""On the threshold itself it is still $\varepsilon$-optimal, but there $\Omega_D$ grows
+            only as @.""",
             (own / order).expr(domain),
         )
