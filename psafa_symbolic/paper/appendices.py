@@ -1,12 +1,15 @@
 """Appendices A to C: the derivation for each PSAFA, with figures and the paper's equation numbers."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from .. import plot
+from ..automata.automaton import Automaton
 from ..derivation import deep_limit
 from ..derivation.chapter import Chapter
 from ..derivation.whole import add_steps
+from ..errors import Undecided
 from .chosen_schedule import psafas
 
 
@@ -15,7 +18,8 @@ class Outline(NamedTuple):
     automaton: str
     rules: str
     steps: Mapping[str, str]  # the paper's equation numbers
-    regimes: Mapping[tuple[str, str], str]  # the same, by a point of the regime
+    regimes: Mapping[str, str]  # the same for Ω_D, by where the penalties lie about the threshold
+    both_above: str | None = None
 
 
 OUTLINES = (
@@ -24,14 +28,15 @@ OUTLINES = (
         "ambivalent",
         "(8) to (13)",
         {"entries": "14", "balance": "15", "solution": "16", "shares": "17", "ratio": "18"},
-        {("1/10", "1/5"): "20, A1.9", ("1/10", "3/5"): "21, A1.10", ("3/5", "4/5"): "A1.11"},
+        {"both-below": "20, A1.9", "one-below": "21, A1.10"},
+        "A1.11",
     ),
     Outline(
         "B",
         "optimistic",
         "(8), (10), (12) and (22) to (24)",
         {"entries": "25", "balance": "26", "solution": "27", "shares": "28", "ratio": "29"},
-        {("1/10", "1/5"): "30, A2.6"},
+        {"both-below": "30, A2.6"},
     ),
     Outline(
         "C",
@@ -45,6 +50,7 @@ OUTLINES = (
         {},
     ),
 )
+_HIGH_PENALTIES = ("3/5", "4/5")
 _PAPER = (
     "P. S. Aggarwal, C. Liu and L. Levitin, A New Class of Learning Automata: The "
     "Probabilistically-Switch-Action-on-Failure Automaton, Part 1, TechRxiv preprint 19425761, 2022."
@@ -56,31 +62,42 @@ def appendix(outline: Outline, theta: Any = None, theta_last: Any = None) -> Cha
     chapter = Chapter(
         f"appendix-{outline.letter.lower()}",
         f"Appendix {outline.letter}: the {automaton.name} automaton",
-        marks=_marks(outline),
+        marks=_marks(outline, automaton),
         letter=outline.letter,
     )
     chapter.say(
         r"""The paper @ defines this automaton by its equations @, and everything below is derived anew from
         those rules. Some equations also carry one of the paper's numbers. That marks the step which
-        corresponds to the paper's equation; we do not claim that the printed formula is the same.""",
+        corresponds to the paper's equation; we do not claim that the printed formula is the same.@""",
         chapter.cite(_PAPER),
         outline.rules,
+        " A number that starts with A is one that the paper cites from its own appendices."
+        * bool(outline.regimes),
     )
     _note_on_schedule(chapter, theta is None, theta_last is None)
     chapter.figure(
         "fan", lambda ax: plot.fan_diagram(automaton, ax=ax), "The states for three actions and depth 4."
     )
     add_steps(automaton, chapter)
-    chapter.figure(
-        "error",
-        lambda ax: plot.expansion_error(automaton, deep_limit.EXAMPLE, 4, ax=ax),
-        r"The relative error of the expansion of $\Omega_D$ at $c=(1/5,\,3/5)$, by the number of terms.",
-    )
+    with suppress(Undecided):
+        if automaton.expansion(deep_limit.EXAMPLE, 1).remainder != 0:
+            chapter.figure(
+                "error",
+                lambda ax: plot.expansion_error(automaton, deep_limit.EXAMPLE, 4, ax=ax),
+                r"The relative error of the expansion of $\Omega_D$ at $c=(1/5,\,3/5)$, term by term.",
+            )
     return chapter.finish()
 
 
-def _marks(outline: Outline) -> dict[str, str]:
+def _marks(outline: Outline, automaton: Automaton) -> dict[str, str]:
     marks = {"schedule": "19", "schedule-last": "19", "flow": "6", **outline.steps}
+    with suppress(Undecided):
+        # With another threshold, the regimes are not those that the paper numbers.
+        if automaton.threshold() == psafas()[outline.automaton].threshold():
+            marks |= outline.regimes
+            if outline.both_above:
+                odds = automaton.regimes(1).merged()
+                marks[f"omega-regime-{odds.rows.index(odds.at(*_HIGH_PENALTIES)) + 1}"] = outline.both_above
     for rows in ("entries", "balance"):
         marks |= dict.fromkeys((f"{rows}-first", f"{rows}-last"), marks[rows])
     return {"last-visits": marks["solution"], **marks}
