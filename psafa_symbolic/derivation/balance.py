@@ -163,7 +163,7 @@ def _single_state(chapter: Chapter, rows: Rows) -> None:
         visits,
     )
     small = SmallChain(rows.rules, (c,), 1)
-    chapter.check(EXACT, [small.agrees(visits, small.visits[1])], r"The chain for $D=1$ has this $\tau_1$.")
+    chapter.check(EXACT, [small.agrees(visits, small.visits[1])], r"$\tau_1$ for $D=1$ is that of the chain.")
 
 
 def shares(chapter: Chapter, rows: Rows) -> None:

@@ -41,12 +41,16 @@ def listed(phrases: list[str], last: str = " and ") -> str:
     return last.join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
 
 
+def _factored(probability: sp.Expr) -> sp.Expr:
+    return sp.factor_terms(tidy(probability))
+
+
 def _response(response: str, moves: Moves) -> tuple[str, list[Inline]]:
     phrases, values = [], []
     for target, probability in moves:
         phrase, given = _move(target)
         phrases.append(phrase + " with probability @" * (len(moves) > 1))
-        values += [*given, *[tidy(probability)] * (len(moves) > 1)]
+        values += [*given, *[_factored(probability)] * (len(moves) > 1)]
     return f"{response} brings {listed(phrases, ', or ')}.", values
 
 
@@ -66,7 +70,7 @@ def model(chapter: Chapter, rules: Rules) -> None:
         *second,
     )
     rows = tuple(
-        (response, tidy(probability), *(_new_depth(landing(target, start)) for start in (d, 1, D)))
+        (response, _factored(probability), *(_new_depth(landing(target, start)) for start in (d, 1, D)))
         for response, moves in rules.responses()
         for target, probability in moves
     )
@@ -136,7 +140,7 @@ def transitions(chapter: Chapter, rows: Rows) -> None:
     chapter.check(
         EXACT,
         (same for depth in depths for same in _rows_are_those_of_the_chain(rows, shown, depth)),
-        "The rows are those of the whole matrix, for three actions at $D$ = @ and @.",
+        "The rows of $P$ are those of the whole matrix, for three actions at $D$ = @ and @.",
         *map(str, depths),
     )
 

@@ -14,7 +14,7 @@ from .rows import Rows, at
 from .small_chain import SmallChain
 
 _ZERO, _ONE = sp.S.Zero, sp.S.One
-_ONWARD = tuple(map(sp.IndexedBase, ("a", "a'", "a''")))
+_ONWARD = tuple(map(sp.IndexedBase, ("a", "q", "m")))
 _SWITCH, _FIRST, _LAST, _TIME, n, h = map(sp.IndexedBase, ("e", "R", "J", "t", "n", "h"))
 U, E, F, V = sp.symbols("U E F V")
 _STAYS = {
@@ -167,9 +167,9 @@ def _last_depth(chapter: Chapter, rows: Rows) -> tuple[Definitions, tuple[sp.Exp
     jump = ", in a jump to depth 1 with the chance $F$" * restarts
     arrival = "The passage from depth 1 ends at $D$ with the chance $U$." * needs_first
     chapter.say(
-        rf"""Taking $d=1,\dots,D-1$ in turn gives the passages to $D$. Now make one try from depth $D$, in the
-        same way. It ends in a switch with the chance $E${jump}, and otherwise at $D$ again; its mean length
-        is $V$. {arrival} These are"""
+        rf"""Taking $d=1,\dots,D-1$ in turn gives the passages to $D$; the first round needs no earlier one.
+        Now make one try from depth $D$, in the same way. It ends in a switch with the chance $E${jump}, and
+        otherwise at $D$ again; its mean length is $V$. {arrival} These are"""
     )
     _show(chapter, closing)
     restart, switch = F * int(restarts), E if E in closing else _ZERO
@@ -205,7 +205,7 @@ def _last_depth(chapter: Chapter, rows: Rows) -> tuple[Definitions, tuple[sp.Exp
     total = solved(start.time, V, entry)
     chapter.show("T", total, "solution")
     chapter.say(
-        "To count only the steps at depth $D$, give each try the length 1 and each passage the length 0@:",
+        "To count only the steps at depth $D$, give each try one step and each passage none@:",
         ", and leave out the step from the neutral state" * (entry == "neutral"),
     )
     visits = solved(_ZERO, _ONE, entry) - int(entry == "neutral")
