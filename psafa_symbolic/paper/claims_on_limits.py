@@ -100,6 +100,11 @@ def _behaviour(automaton: Automaton, *penalties: sp.Expr | str) -> Paragraph:
     return say(opening + "tends to about @.", *found.penalties, sp.Float(_limit(found), 3))
 
 
+def _between(automaton: Automaton, derived: sp.Expr, claimed: sp.Expr) -> Paragraph:
+    """An environment that lies between two thresholds, and so tells them apart."""
+    return _behaviour(automaton, *sorted([(2 * derived + claimed) / 3, (derived + 2 * claimed) / 3]))
+
+
 def _limit(found: Optimality) -> sp.Expr:
     better, worse, _ = found.evaluate(4)
     return better / worse
@@ -120,11 +125,9 @@ def _ambivalent_limits(trial: Trial) -> Finding:
 
     def judge() -> Judgement:
         edge, found = automaton.threshold(), automaton.optimality(example)
-        if edge < _HALF:
-            reason = say(
-                r"The derived threshold is @, so $\Omega_D$ does not diverge for every $c_u<1/2$.", edge
-            )
-            return Judgement(FAILS, _joined(reason, _behaviour(automaton, (edge + _HALF) / 2, "0.7")))
+        if edge != _HALF:
+            reason = say("The derived threshold is @, where the claim needs $1/2$.", edge)
+            return Judgement(FAILS, _joined(reason, _between(automaton, edge, _HALF)))
         wanted = claimed.subs(zip((u, v), found.penalties, strict=True))
         if found.growth.has(D, sp.oo) or abs(_limit(found) / wanted - 1) > 0.01:
             reason = say("The claimed limit there is @.", wanted)
@@ -158,8 +161,7 @@ def _needs_a_penalty_below(trial: Trial, maker: Maker, claimed: sp.Expr) -> Find
         edge = automaton.threshold()
         derived = say("The derived threshold is @.", edge)
         if edge != claimed:
-            between = (edge + claimed) / 2
-            return Judgement(FAILS, _joined(derived, _behaviour(automaton, between, (1 + 3 * between) / 4)))
+            return Judgement(FAILS, _joined(derived, _between(automaton, edge, claimed)))
         if wrong := _counterexample(automaton, [Part(above, above, ("0.6", "0.7"), _is_finite)]):
             return Judgement(FAILS, _joined(derived, wrong))
         rest = say(r"Above it $\Omega_D$ has a finite limit. That leaves a least penalty exactly on it.")
@@ -188,7 +190,7 @@ def _optimistic_is_universal(trial: Trial) -> Finding:
         edge = automaton.threshold()
         sentences = [say("The derived threshold is @.", edge)]
         if edge != 1:
-            sentences.append(_behaviour(automaton, (1 + 2 * edge) / 3, (2 + edge) / 3))
+            sentences.append(_between(automaton, edge, sp.S.One))
             return Judgement(FAILS, _joined(*sentences))
         sentences.append(_behaviour(automaton, "0.6", "0.7"))
         with suppress(*NO_ANSWER):
