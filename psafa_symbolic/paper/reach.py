@@ -69,7 +69,7 @@ def _recurrence(chapter: Chapter, rates: dict[sp.Expr, sp.Expr]) -> None:
             for name, value in {**own, **_ROUND, **_PASSAGE, **_REACH}.items():
                 known[name.subs(d, depth)] = value.subs(d, depth).xreplace(known)
             outcomes.append(_TOTAL.subs(D, depth).doit().xreplace(known) == automaton.sojourn(penalty, depth))
-    chapter.check(EXACT, outcomes, r"@ equals the solved chain, for three members and $D\le5$", total)
+    chapter.check(EXACT, outcomes, r"@ holds for three members of the family and $D\le5$", total)
 
 
 def _tail(chapter: Chapter, rates: dict[sp.Expr, sp.Expr]) -> sp.Expr:
