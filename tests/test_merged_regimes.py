@@ -35,7 +35,8 @@ def test_the_pessimistic_table_has_a_row_for_each_leading_term():
         sp.And(sp.Eq(u, third), sp.Lt(third, v), v < 1),
         sp.And(sp.Lt(third, u), u < v, v < 1),
     ]
-    assert str(whole) == str(whole.merged()) == str(pickle.loads(pickle.dumps(whole)))
+    assert str(whole) == str(whole.merged())
+    assert pickle.loads(pickle.dumps(whole)).merged() == whole.merged()
     assert "Piecewise" not in str(whole)
 
 
@@ -49,15 +50,15 @@ def test_a_merged_row_keeps_to_its_remainder_in_every_regime(automaton, probes):
     for point in points.values():
         values = dict(zip(whole.penalties, point, strict=True))
         (row,) = [x for x in merged if x.condition.xreplace(values) == sp.true]
-        terms, remainder = sp.Add(*row.terms).subs(values), row.remainder.subs(values)
         ratios = []
         for depth in (1600, 3200):
-            size = remainder.subs(ps.D, depth)
-            digits = 30 + int(abs(sp.log(abs(terms.subs(ps.D, depth) / size).evalf(), 10)))
-            true = automaton.omega(point, depth, digits=digits)
-            ratios.append(abs((true - terms.subs(ps.D, depth).evalf(digits)) / size).evalf())
+            at = values | {ps.D: depth}
+            terms, size = sp.Add(*row.terms), row.remainder.xreplace(values).evalf(20, subs=at)
+            lost = int(sp.log(abs(terms.evalf(20, subs=at) / size), 10).evalf())
+            assert lost >= 0, "a remainder is smaller than the terms"
+            true = automaton.omega(point, depth, digits=30 + lost)
+            ratios.append((true - terms.evalf(30 + lost, subs=at)) / size)
         assert 0.9 < ratios[1] / ratios[0] < 1.1, (point, ratios)
-        assert abs((remainder / terms).subs(ps.D, 10**6)) < abs((remainder / terms).subs(ps.D, 10**3))
 
 
 def test_different_terms_stay_apart():

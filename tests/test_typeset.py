@@ -90,6 +90,7 @@ def test_notation(expr, expected):
         (Terms((1 / D, sp.S(-2), D), D**-2), r"\frac{1}{D} - 2 + D + O(1/D^2)"),
         (1 - c + c * theta[d], r"T = 1 - c (1 - \theta_d) "),
         (c * D - c, "T = c (D - 1) "),
+        (d - c * d + c, "T = d - c (d - 1) "),
         (c**2 + c + 1, "T = c^2 + c + 1 "),
         (c / (c + c * theta[d]), r"\frac{1}{\theta_d + 1}"),
         (sp.gamma(c / (1 - c)) * ((1 - c) / c) ** D, "b^{-D}"),

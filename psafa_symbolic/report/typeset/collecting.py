@@ -69,8 +69,9 @@ def _collected_sum(expr: sp.Expr) -> sp.Expr:
     # What cancels here was written out on purpose, as a step of an argument.
     if len(sp.Add.make_args(rest)) != len(inside):
         return expr
-    takes_one = outside and is_negative(rest.as_coeff_Add()[0]) and not any(map(is_count, rest.args))
-    if takes_one or all(map(is_negative, rest.args)):
+    # 1 - θ, but d - 1: the positive one is a depth if there is one, and otherwise the number.
+    lead = next((x for x in rest.args if is_count(x.as_coeff_Mul()[1])), rest.as_coeff_Add()[0])
+    if (outside and is_negative(lead)) or all(map(is_negative, rest.args)):
         content, rest = -content, -rest
     product = sp.Mul(content, *common.elements(), _collected_sum(rest))
     if not outside:

@@ -16,7 +16,8 @@ _FONTS = ("text", "mathrm", "mathbb", "mathbf", "mathcal", "operatorname")
 
 
 def spelled_out(latex: str) -> str:
-    return re.sub(" +", " ", _group(iter(re.findall(r"\\[A-Za-z]+|\\.|.", latex, re.DOTALL))))
+    text = _group(iter(re.findall(r"\\[A-Za-z]+|\\.|.", latex, re.DOTALL)))
+    return re.sub(" +", " ", re.sub("[≤≥≠→∼≈∈]", r" \g<0> ", text))
 
 
 def _group(tokens: Iterator[str]) -> str:
