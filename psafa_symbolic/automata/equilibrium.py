@@ -18,6 +18,8 @@ from ..solve import digits as rounded
 from ..solve import exact, in_depth
 from ..solve.quantities import FLOW, OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity
 from ..symbols import D
+from ..verification.question import Question
+from ..verification.verdict import Verification, verify
 from .chain_view import ChainView
 
 _ONE_BRANCH = "the penalty of one branch"
@@ -116,3 +118,24 @@ class Equilibrium(ChainView):
     def cross_check(self, c: Any, depth: Any = None, digits: int = 50) -> CrossCheck:
         """Compare every route with an mpmath solve of the whole of P, which shares no solving code."""
         return cross_check(self.design, *self._read(c, depth), read_digits(digits))
+
+    def verify(
+        self, formula: Any, c: Any, of: str = "omega", action: int = 1, near: Any = None
+    ) -> Verification:
+        """Whether a formula in D is "equal", "asymptotic" or "proportional" to a quantity, or "different".
+
+        Parameters
+        ----------
+        formula
+            SymPy or text, in D and the symbols of the penalties and the rules. It may call the penalties c_1,
+            c_2, ..., the first two c_u and c_v, and that of a sojourn c.
+        of
+            "omega", "expected_penalty", or the "sojourn" or "action_probability" of `action`.
+        near
+            For symbols on which the verdict depends: a dict of values that lie in the regime wanted.
+
+        >>> import psafa_symbolic as ps
+        >>> ps.ambivalent().verify("2 sum(1/k, k, 1, D)", 0.5, of="sojourn").verdict
+        'equal'
+        """
+        return verify(Question.read(self.design, formula, c, of, action), near)

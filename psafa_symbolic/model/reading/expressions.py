@@ -12,17 +12,16 @@ from ...symbols import D, d, theta
 
 _LONGEST_TEXT = 5_000
 _DEEPEST_NESTING = 40
-_LARGEST_DEGREE = 64
-_LARGEST_BITS = 12_000
-_TOKEN = re.compile(
+LARGEST_BITS = 12_000
+TOKEN = re.compile(
     r"\s*(?:(?P<number>(?:[0-9]+(?:_[0-9]+)*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
     r"|(?P<name>[^\W\d_]\w*)|(?P<sign>\*\*|[-+*/^(),%\[\]]))"
 )
 _SPELLINGS = str.maketrans({"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "²": "^2", "³": "^3"})
-_GREEK = {"λ": "lambda", "θ": "theta", "δ": "delta", "β": "beta", "γ": "gamma", "α": "alpha", "π": "pi"}
+GREEK = {"λ": "lambda", "θ": "theta", "δ": "delta", "β": "beta", "γ": "gamma", "α": "alpha", "π": "pi"}
 _NAMES = {"d": d, "D": D, "pi": sp.pi}
 _NOT_NUMBERS = {"nan", "inf", "infinity", "oo", "zoo", "true", "false", "none"}
-_FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
+FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
     "sqrt": sp.sqrt,
     "log": sp.log,
     "ln": sp.log,
@@ -35,10 +34,13 @@ _FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
 
 def parse(text: str) -> sp.Expr:
     """Read `text` as arithmetic. Every name but d, D, pi and the listed functions is a plain symbol."""
-    return _Parser(text).whole()
+    return Parser(text).whole()
 
 
-class _Parser:
+class Parser:
+    token = TOKEN
+    largest_degree = 64
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.nesting = 0
@@ -47,7 +49,7 @@ class _Parser:
             self.fail(f"it is longer than {_LONGEST_TEXT} characters")
         rest, at = text.translate(_SPELLINGS).rstrip(), 0
         while at < len(rest):
-            match = _TOKEN.match(rest, at)
+            match = self.token.match(rest, at)
             if match is None or match.lastgroup is None:
                 self.fail(f"{rest[at:].lstrip()[0]!r} has no meaning here")
             self.tokens.append((match.lastgroup, match[match.lastgroup]))
@@ -82,7 +84,7 @@ class _Parser:
             self.fail("it divides by zero or is not finite")
         if value.has(sp.I) or value.is_real is False:
             self.fail("it is not real")
-        if _degree(value) > _LARGEST_DEGREE or _bits(value) > _LARGEST_BITS:
+        if _degree(value) > self.largest_degree or bits_in(value) > LARGEST_BITS:
             self.fail("it is too large")
         return value
 
@@ -98,14 +100,17 @@ class _Parser:
         while True:
             sign = self.accept("*", "/")
             if sign is None:
-                # As in 2d, 2(d+1) and d ln(d).
-                call = self.next.lower() in _FUNCTIONS and self.tokens[-2][1] == "("
-                if not (call or (after_number and self.next in ("d", "D", "("))):
+                if not self.factor_follows(after_number):
                     return value
                 if divided:
                     self.fail("a product after / is ambiguous; add brackets, as in 1/(2d)")
             after_number, divided = self.tokens[-1][0] == "number", sign == "/"
             value = self.checked(value / self.signed() if divided else value * self.signed())
+
+    def factor_follows(self, after_number: bool) -> bool:
+        """With no sign before it, as in 2d, 2(d+1) and d ln(d)."""
+        call = self.next.lower() in FUNCTIONS and self.tokens[-2][1] == "("
+        return call or (after_number and self.next in ("d", "D", "("))
 
     def signed(self) -> sp.Expr:
         self.nesting += 1
@@ -132,9 +137,9 @@ class _Parser:
             # SymPy never works out a power of e, so it may grow faster with the depth.
             size = sum(map(abs, numbers))
         else:
-            size = sum(max(abs(number.p), number.q) for number in numbers) * max(_bits(base), 1)
+            size = sum(max(abs(number.p), number.q) for number in numbers) * max(bits_in(base), 1)
             tower = tower or _degree(exponent, (d, D)) > 1
-        if tower or size > _LARGEST_BITS or (exponent.is_number and abs(exponent) > _LARGEST_BITS):
+        if tower or size > LARGEST_BITS or (exponent.is_number and abs(exponent) > LARGEST_BITS):
             self.fail("the power is too large")
         if base.is_negative and not exponent.is_integer:
             self.fail("it is not real")
@@ -144,11 +149,11 @@ class _Parser:
         kind, token = self.tokens.pop()
         if kind == "number":
             mantissa, _, exponent = token.lower().partition("e")
-            if len(exponent) > 5 or len(mantissa) + abs(int(exponent or 0)) > _LARGEST_BITS // 4:
+            if len(exponent) > 5 or len(mantissa) + abs(int(exponent or 0)) > LARGEST_BITS // 4:
                 self.fail("the number has too many digits")
             return sp.Rational(Fraction(token))
         if kind == "name":
-            return self.named(_GREEK.get(token, token))
+            return self.named(GREEK.get(token, token))
         if token != "(":
             self.fail(f"{token!r} is unexpected" if token else "a value is missing")
         value = self.sum()
@@ -166,9 +171,9 @@ class _Parser:
             return theta[index]
         if not self.accept("("):
             return _NAMES.get(name, sp.Symbol(name))
-        function = _FUNCTIONS.get(name.lower())
+        function = FUNCTIONS.get(name.lower())
         if function is None:
-            self.fail(f"{name} is not one of the functions {', '.join(_FUNCTIONS)}; write products with *")
+            self.fail(f"{name} is not one of the functions {', '.join(FUNCTIONS)}; write products with *")
         arguments = [self.sum()]
         while function in (sp.Min, sp.Max) and self.accept(","):
             arguments.append(self.sum())
@@ -176,7 +181,7 @@ class _Parser:
         return self.power(sp.E, *arguments) if function is sp.exp else self.checked(function(*arguments))
 
 
-def _bits(value: sp.Expr) -> int:
+def bits_in(value: sp.Expr) -> int:
     return max((max(abs(n.p), n.q).bit_length() for n in value.atoms(sp.Rational)), default=0)
 
 

@@ -1,0 +1,150 @@
+"""What is to be verified: a formula, and the quantity of an automaton that it should equal."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import sympy as sp
+
+from ..algebra.special.formula import plain
+from ..errors import InvalidInput, NoClosedForm
+from ..model.design import Design
+from ..model.domain import Domain
+from ..model.environment import Environment, Penalties, read_environment
+from ..model.reading.formulas import over_range, read_formula
+from ..model.reading.values import read_count
+from ..model.rules import Rules
+from ..model.schedule import Schedule
+from ..model.tables import Fixed
+from ..solve import in_depth
+from ..solve.exact import exact_values
+from ..solve.quantities import OMEGA, PENALTY, PROBABILITIES, SOJOURN, Quantity, by_branch
+from ..symbols import D, d, theta
+
+_QUANTITIES = {
+    "omega": OMEGA,
+    "sojourn": SOJOURN,
+    "expected_penalty": PENALTY,
+    "action_probability": PROBABILITIES,
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    """The formula should be value number `entry` of `quantity`. It holds theta[k] only if θ is generic."""
+
+    formula: sp.Expr
+    design: Design
+    environment: Environment
+    quantity: Quantity
+    entry: int
+
+    @classmethod
+    def read(cls, design: Design, formula: Any, c: Any, of: str, action: Any) -> Self:
+        if of not in _QUANTITIES:
+            raise InvalidInput(f"of= must be one of {', '.join(_QUANTITIES)}, not {of!r}")
+        quantity, environment, index = _QUANTITIES[of], read_environment(c), read_count(action, "the action") - 1
+        penalties = environment.phases[0]
+        if index >= len(penalties):
+            raise InvalidInput(f"there is no action {index + 1} among {len(penalties)}")
+        names = {f"c{bar}{k}": x for bar in ("_", "") for k, x in enumerate(penalties, 1)}
+        names |= dict(zip(("c_u", "c_v"), penalties, strict=False))
+        symbols = environment.free_symbols | design.parameters
+        if quantity is SOJOURN and environment.is_stationary:
+            names, environment = {"c": penalties[index]}, Environment(((penalties[index],),))
+        names |= {x.name: x for x in sorted(symbols, key=str) if x.is_Symbol and x != theta.label}
+        typed = read_formula(formula, names)
+        if typed.has(theta):
+            if not (isinstance(design, Rules) and design.uses_schedule):
+                raise InvalidInput("the formula holds theta, but this automaton has no schedule")
+            typed = with_schedule(typed, design.schedule)
+        question = cls(typed, design, environment, quantity, index if quantity is PROBABILITIES else 0)
+        design.validate(question.last_depth)
+        return question
+
+    @property
+    def name(self) -> str:
+        return f"p_{self.entry + 1}" if self.quantity is PROBABILITIES else self.quantity.name
+
+    @property
+    def penalties(self) -> Penalties:
+        return self.environment.phases[0]
+
+    @property
+    def rules(self) -> Rules | None:
+        return by_branch(self.design, self.environment)
+
+    @property
+    def last_depth(self) -> int | None:
+        """Where a list of θ ends."""
+        if not (isinstance(self.design, Rules) and self.design.uses_schedule):
+            return None
+        listed, last = self.design.schedule.listed, self.design.schedule.last
+        return None if listed is None else len(listed) + (last is not None)
+
+    @property
+    def has_generic_schedule(self) -> bool:
+        return self.last_depth is None and any(x.is_Indexed for x in self.design.parameters)
+
+    @cached_property
+    def domain(self) -> Domain:
+        if self.rules is not None:
+            return Domain.of(self.rules, self.penalties)
+        symbols = sorted(self.environment.free_symbols | self.design.parameters, key=str)
+        return Domain.of_rates([], [*self.penalties, *(x for x in symbols if x.is_Symbol)])
+
+    @cached_property
+    def closed_form(self) -> sp.Expr | None:
+        if isinstance(self.design, Fixed):
+            return self.exact(1)
+        try:
+            return plain(in_depth.formulas(self.quantity, self.design, self.environment, D)[self.entry])
+        except NoClosedForm:
+            return None
+
+    def exact(self, depth: int) -> sp.Expr:
+        size = 1 if isinstance(self.design, Fixed) else depth
+        return exact_values(self.quantity, self.design, self.environment, size)[self.entry]
+
+    def at(self, point: Mapping[sp.Basic, sp.Expr]) -> Self:
+        """With values for the symbols of the rules and penalties. That of theta[d] is a formula in d."""
+        design, formula, environment = self.design, self.formula, self.environment
+        numbers = {key: x for key, x in point.items() if key.is_Symbol}
+        if isinstance(design, Rules):
+            design = design.replaced(numbers)
+            if theta[d] in point:
+                own, chosen = design.schedule, Schedule(point[theta[d]])
+                last = None if own.last is None else with_schedule(own.last, chosen)
+                design = replace(design, schedule=Schedule(with_schedule(own.formula, chosen), last=last))
+                formula = with_schedule(formula, chosen)
+        if environment.is_stationary:
+            environment = Environment((tuple(c.xreplace(numbers) for c in self.penalties),))
+        return replace(self, formula=formula, design=design, environment=environment)
+
+
+def with_schedule(expr: sp.Expr, schedule: Schedule, tops: Mapping[sp.Basic, sp.Expr] | None = None) -> sp.Expr:
+    """With the schedule in the place of theta[k]. `tops` holds the upper ends of the indices in scope."""
+    tops = tops or {}
+    if not expr.has(theta):
+        return expr
+    if isinstance(expr, sp.Sum | sp.Product):
+        ((index, first, last),) = expr.limits
+        body = with_schedule(expr.function, schedule, {**tops, index: _highest(last, tops)})
+        return over_range(expr.func, body, index, first, last)
+    if not isinstance(expr, sp.Indexed):
+        return expr.func(*(with_schedule(x, schedule, tops) for x in expr.args))
+    (position,) = expr.indices
+    if schedule.listed is None:
+        value = schedule.formula.xreplace({d: position})
+    else:
+        value = sp.Piecewise(*((x, sp.Eq(position, k)) for k, x in enumerate(schedule.listed, 1)))
+    if schedule.last is None or (_highest(position, tops) - D).is_negative:
+        return value
+    return sp.Piecewise((schedule.last, sp.Eq(position, D)), (value, True))
+
+
+def _highest(position: sp.Expr, tops: Mapping[sp.Basic, sp.Expr]) -> sp.Expr:
+    """An upper bound on an index plus a number. Any other position stays as it is."""
+    shift, index = position.as_coeff_Add()
+    return shift + tops.get(index, index)

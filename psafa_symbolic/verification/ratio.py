@@ -1,0 +1,145 @@
+"""The limit of formula/quantity as D → ∞: from the leading terms of both, or else from its trend."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import sympy as sp
+from flint import arb, ctx
+
+from ..algebra.balls import digits_of
+from ..algebra.special.substitution import substituted
+from ..asymptotics.growth import growth_of
+from ..asymptotics.limit import limits_from
+from ..asymptotics.piecewise import piecewise
+from ..asymptotics.sojourns import require_recurrence
+from ..errors import LimitExceeded, Undecided
+from ..model.domain import Domain, Split, cases
+from ..recurrence.order import Order
+from ..solve.quantities import Quantity
+from .counterexamples import AGREED_DIGITS, FormulaEvaluator, Point, both_values, point_in
+from .growth import leading_term
+from .normal_form import NormalForm
+from .question import Question
+
+HUGE_DEPTHS = (10**12, 10**24, 10**48)
+_BITS = 400
+_SETTLED = 1e-7
+_TREND_DIGITS = 6
+_UNKNOWN = sp.Dummy("unknown")
+
+
+@dataclass(frozen=True)
+class Regime:
+    """The verdict where `condition` holds, or None if it is undecided there.
+
+    `ratio` is the limit of formula/quantity. It is 0 or, whatever its sign, oo if they are "different".
+    """
+
+    verdict: str | None
+    ratio: sp.Expr | None
+    proved: bool
+    condition: sp.Basic = sp.true
+
+
+class _Leading(NamedTuple):
+    """The formula's leading term, which stands among those of the sojourns."""
+
+    order: Order
+    coefficient: sp.Expr
+
+
+def regimes(question: Question) -> Iterator[tuple[Regime, Point | None]]:
+    """Each with a point inside it, or None if it is only a boundary between others."""
+    if question.rules is None or question.has_generic_schedule:
+        raise Undecided("undecided: limits in D need given rules by depth, in a stationary environment")
+    require_recurrence(question.rules)
+    whole, checked = question.domain, set()
+
+    def within(domain: Domain) -> sp.Expr:
+        try:
+            regime = judged(_limit(question, domain), domain)
+        except Split:
+            raise
+        except (Undecided, ZeroDivisionError):
+            if not whole.symbols:
+                raise
+            return _UNKNOWN
+        # One value stands for 0 and ∞, so that all the parts in which they differ are merged.
+        ratio = sp.oo if regime.verdict == "different" and whole.symbols else regime.ratio
+        checked.update([] if regime.proved else [ratio])
+        return ratio
+
+    parts = list(cases(whole, within))
+    merged = piecewise(whole, parts) if len(parts) > 1 else parts[0][1]
+    for ratio, condition in merged.args if isinstance(merged, sp.Piecewise) else [(merged, sp.true)]:
+        inside = next((part for part, x in parts if x == ratio and not part.values), None)
+        point = None if inside is None else point_in(inside, {})
+        if ratio == _UNKNOWN:
+            yield Regime(None, None, False, condition), point
+        else:
+            shown = None if ratio is sp.oo and whole.symbols else ratio
+            yield Regime(_verdict(ratio), shown, ratio not in checked, condition), point
+
+
+def _verdict(ratio: sp.Expr) -> str:
+    return "different" if ratio in (0, sp.oo) else "asymptotic" if ratio == 1 else "proportional"
+
+
+def _limit(question: Question, domain: Domain) -> sp.Expr:
+    assert question.rules is not None
+    formula = substituted(question.formula, domain.values)
+    if formula.has(sp.zoo, sp.nan):
+        raise Undecided("undecided: the formula is undefined")
+    quantity, own = question.quantity, sp.Dummy()
+    penalties = tuple(c.xreplace(domain.values) for c in quantity.penalties_needed(question.penalties))
+    growths: dict[sp.Expr, Any] = {c: growth_of(question.rules, c, domain) for c in dict.fromkeys(penalties)}
+    growths[own] = _Leading(*leading_term(formula, domain))
+    if growths[own].coefficient == 0:
+        return sp.S.Zero
+
+    def ratio(sojourns: Any, c: Any) -> list[Any]:
+        truth = quantity.from_sojourns(sojourns[:-1], c[:-1])[question.entry]
+        return [0 if truth is None else None if truth == 0 else sojourns[-1] * (1 / truth)]
+
+    return limits_from(Quantity("ratio", ratio, None), (*penalties, own), growths, domain)[0]
+
+
+def judged(ratio: sp.Expr, domain: Domain) -> Regime:
+    """A constant is proved to be 1 by its normal form, and proved not to be by a ball at one point."""
+    if ratio not in (0, sp.oo):
+        normal = NormalForm()
+        ratio = normal.field.expr(normal(ratio))
+    if ratio.is_Rational or ratio is sp.oo or ratio.is_rational_function() and not ratio.atoms(sp.Function, sp.NumberSymbol):
+        return Regime(_verdict(ratio), ratio, True)
+    with ctx.workprec(_BITS):
+        value = arb(FormulaEvaluator(point_in(domain, {}))(ratio))
+        if value.is_finite() and not (value.contains(0) or value.contains(1)):
+            return Regime("proportional", ratio, True)
+        if abs(value - 1) * 10**AGREED_DIGITS < 1:
+            return Regime("asymptotic", sp.S.One, False)
+    raise Undecided(f"undecided: the ratio tends to {ratio}, which could not be told from 0 and 1")
+
+
+def trend(question: Question) -> Regime | None:
+    """What the ratio does at `HUGE_DEPTHS`, and next to them, if that is plain. It is only a check."""
+    if question.domain.symbols or question.has_generic_schedule:
+        return None
+    with ctx.workprec(_BITS):
+        try:
+            pairs = [both_values(question, {}, depth) for depth in (*HUGE_DEPTHS, HUGE_DEPTHS[-1] + 1)]
+        except (Undecided, LimitExceeded):
+            return None
+        first, second, third, beside = (arb(typed) / arb(truth) for typed, truth in pairs)
+        if all(abs(x) > 10 * abs(y) for x, y in ((third, second), (second, first))):
+            return Regime("different", sp.oo, False)
+        if all(10 * abs(x) < abs(y) for x, y in ((third, second), (second, first))):
+            return Regime("different", sp.S.Zero, False)
+        step = (abs(third - second) + abs(third - beside)).abs_upper()
+        if not step < _SETTLED * abs(third):
+            return None
+        if abs(third - 1) <= 2 * step:
+            return Regime("asymptotic", sp.S.One, False)
+        if abs(third - 1) > 1000 * step:
+            return Regime("proportional", digits_of(sp.Rational(str(third.mid().fmpq())), _TREND_DIGITS), False)
+    return None
