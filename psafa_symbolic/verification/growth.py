@@ -33,9 +33,12 @@ def leading_term(formula: sp.Expr, domain: Domain) -> tuple[Order, sp.Expr]:
             series = evaluator.series(formula)
             if not (series.terms or series.errors):
                 return UNIT, sp.S.Zero
-            order, coefficient = series.leading()
-            domain.require_nonzero(coefficient)
-            return region.with_logs(order, coefficient), in_logarithm(domain.expr(coefficient), domain)[0]
+            # Sizes count ln D, by which alone a sum may outgrow its remainder.
+            others = region.largest([*series.sizes[1:], *series.errors])
+            if series.terms and all((x / series.sizes[0]).trend(domain) < 0 for x in others):
+                coefficient = next(iter(series.terms.values()))
+                domain.require_nonzero(coefficient)
+                return series.sizes[0], in_logarithm(domain.expr(coefficient), domain)[0]
     raise TooShort("undecided: the leading term of the formula could not be found")
 
 

@@ -263,8 +263,11 @@ class NormalForm:
             return self.field.atom(expr)
         self._require(D, max(int(shift), 1))
         *_, c, z = rest
-        if b and z != 1 and rest not in self._series and (c - b[0], c, z / (z - 1)) in self._series:
-            return self._power(1 - z, -a) * self._contiguous((c - b[0], c, z / (z - 1)), _short(shift))
+        if b and z != 1 and rest not in self._series:
+            other = (c - b[0], c, z / (z - 1))
+            is_polynomial = is_integer(other[0]) and other[0] <= 0
+            if is_polynomial or other in self._series:
+                return self._power(1 - z, -a) * self._contiguous(other, _short(shift))
         self._series.append(rest)
         return self._contiguous(rest, _short(shift))
 
@@ -273,7 +276,7 @@ class NormalForm:
         *b, c, z = rest
         written = self.field.expr
         values = {
-            m: self.field.atom(hyper((m - D, *map(written, b)), (written(c),), written(z))) for m in (0, 1)
+            m: self.field(hyper((m - D, *map(written, b)), (written(c),), written(z))) for m in (0, 1)
         }
         for m in (*range(1, shift), *range(0, shift, -1)):
             a = m - self(D)

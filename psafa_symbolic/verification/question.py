@@ -90,8 +90,9 @@ class Question:
     @cached_property
     def domain(self) -> Domain:
         if self.rules is not None:
-            return Domain.of(self.rules, self.penalties)
-        symbols = sorted(self.environment.free_symbols | self.design.parameters, key=str)
+            domain = Domain.of(self.rules, self.penalties)
+            return replace(domain, symbols=tuple(x for x in domain.symbols if x != theta.label))
+        symbols = sorted(self.environment.free_symbols | self.design.parameters - {theta.label}, key=str)
         return Domain.of_rates([], [*self.penalties, *(x for x in symbols if x.is_Symbol)])
 
     @cached_property

@@ -8,6 +8,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from ..algebra.balls import digits_of
+from ..algebra.special.cases import away_from_points
 from ..algebra.special.substitution import substituted
 from ..asymptotics.growth import growth_of
 from ..asymptotics.limit import limits_from
@@ -88,7 +89,12 @@ def _verdict(ratio: sp.Expr) -> str:
 
 def _limit(question: Question, domain: Domain) -> sp.Expr:
     assert question.rules is not None
+    for case in question.formula.atoms(sp.Eq):
+        if case.free_symbols <= set(domain.symbols):
+            domain.require_nonzero(domain(case.lhs - case.rhs))
     formula = substituted(question.formula, domain.values)
+    for symbol in domain.symbols:
+        formula = away_from_points(formula, symbol)
     if formula.has(sp.zoo, sp.nan):
         raise Undecided("undecided: the formula is undefined")
     quantity, own = question.quantity, sp.Dummy()
