@@ -141,3 +141,76 @@ def test_compiled_loops_need_no_writable_cache(tmp_path):
         [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | homes, capture_output=True, text=True
     )
     assert run.stdout == "(3.0, 0)\n", run.stderr
+
+
+OWN = "--reward up --penalty 'down:1-theta[d], switch:theta[d]'"
+
+
+@pytest.mark.parametrize("line", ["solve {} 0.2 0.6 --depth 8", "depth {} 0.2 0.6", "expand {} 0.4 0.6"])
+def test_own_rules_match_the_named_automaton(line):
+    assert record(line.format(OWN)) == record(line.format("pessimistic"))
+
+
+def test_own_rules_take_formulas_an_entry_and_a_schedule():
+    rules = "--reward d+2 --penalty 'down:1-min(1,2/d),switch:min(1,2/d)' --entry last"
+    automaton = ps.by_depth("d+2", {"down": "1-min(1,2/d)", "switch": "min(1,2/d)"}, entry="last")
+    assert record(f"solve {rules} 0.2 0.6 --depth 5 --exact")["omega"] == str(automaton.omega((0.2, 0.6), 5))
+    listed = record(f"solve {OWN} --theta '[1, 1, 1/d, ...]' 0.2 0.6 --depth 4 --exact")
+    assert listed["omega"] == str(ps.pessimistic([1, 1, "1/3", "1/4"]).omega((0.2, 0.6), 4))
+
+
+def test_own_rules_are_one_more_row_of_a_comparison():
+    rows = record("compare 0.2 0.6 --switch 1% --reward up --penalty down")["automata"]
+    assert [(row["place"], row["automaton"]) for row in rows[:2]] == [("1", "Your rules"), ("1", "Tsetlin L")]
+    assert len(rows) == len(NAMES) + 1
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("solve tsetlin --reward up --penalty down 0.2 0.6 --depth 3", "not both"),
+        ("solve --reward up 0.2 0.6 --depth 3", "also need --penalty"),
+        ("compare 0.2 0.6 --penalty down", "also need --reward"),
+        ("compare 0.2 0.6 --theta 1/d", "--reward and --penalty"),
+        ("solve 0.2 0.6 --depth 3", "name an automaton"),
+        ("solve tsetlin --depth 3", "penalties are missing"),
+        ("solve tsetlin 0.2 0.6 --depth 3 --entry last", "--entry does not apply"),
+        ("solve --reward up --penalty down 0.2 0.6 --depth 3 --theta 1/d", "do not use theta[d]"),
+        ("solve --reward up --penalty down 0.2 0.6 --depth 3 --ignore 0.5", "--ignore does not apply"),
+        ("solve --reward up --penalty down,switch 0.2 0.6 --depth 3", "move:probability"),
+        ("solve --reward up --penalty down:0,9 0.2 0.6 --depth 3", "move:probability"),
+        ("solve --reward up --penalty down:0.5,down:0.5 0.2 0.6 --depth 3", "twice"),
+        ("solve --reward up --penalty down:0.9 0.2 0.6 --depth 3", "sum to 9/10"),
+        ("solve --reward upp --penalty down 0.2 0.6 --depth 3", "'upp' is none of"),
+        ("derive tsetlin 0.2", "takes no penalties"),
+        ("derive tsetlin --pdf", "--out"),
+        ("derive tsetlin --format json", "no JSON"),
+        ("derive pure-chance", "no branches"),
+        ("verify tsetlin c --of sojourn --formula D --near 0.2", "c=0.2"),
+    ],
+)
+def test_bad_rules_and_options_exit_with_2(line, cause):
+    outcome = psafa(line)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert cause in outcome.err
+
+
+def test_derive_prints_or_writes(tmp_path):
+    assert psafa("derive optimistic").out.strip() == repr(ps.optimistic().derive()).strip()
+    written = psafa("derive --reward up --penalty down --out", tmp_path).out.split()
+    assert [Path(path).suffix for path in written] == [".tex", ".md"]
+    assert "Your rules" in Path(written[1]).read_text(encoding="utf-8")
+
+
+def test_reproduce_refuses_a_bad_schedule_before_it_writes(tmp_path):
+    for option in ("--theta 2/d", "--theta-last 2"):
+        outcome = psafa(f"reproduce {option} --out", tmp_path / "new")
+        assert (outcome.status, list(tmp_path.iterdir())) == (2, [])
+
+
+def test_verify_gives_the_verdict_and_the_counterexample():
+    found = record("verify --reward up --penalty down c --of sojourn --formula '((1-c)/c)^D' --near c=0.2")
+    assert (found["verdict"], found["proved"], found["ratio"]) == ("proportional", True, "1 - 2*c")
+    assert found["counterexample"] == {
+        "penalties": ["1/5"], "depth": "1", "formula": "4", "value": "5", "symbols": {"c": "1/5"},
+    }  # fmt: skip

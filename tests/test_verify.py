@@ -59,12 +59,15 @@ def test_true_formulas_are_proved(automaton, formula, c):
 )
 def test_every_quantity(of, formula, c):
     result = ps.ambivalent().verify(f"{formula} where T(c) = {AMBIVALENT}, {B}", c, of, action=2)
-    assert result.proved and result
+    assert result.proved
+    assert result
 
 
 def test_sums_in_both_branches_are_proved_by_a_recurrence():
     result = ps.ambivalent().verify(f"T(c_u)/T(c_v) where T(c) = {ANY_AMBIVALENT}, {P}", (0.2, 0.6))
-    assert result and result.proved and "recurrence" in result.reason
+    assert result
+    assert result.proved
+    assert "recurrence" in result.reason
 
 
 def test_sympy_formulas():
@@ -79,7 +82,8 @@ def test_sympy_formulas():
 def test_what_is_not_proved_is_said_to_be_checked():
     result = sojourn(ps.pessimistic(), f"(1/S - 2)/(1 - 3c) where S = {CONVOLUTION}, {B}, {G}", 0.2)
     assert (result.verdict, result.proved) == ("equal", False)
-    assert "only checked" in repr(result) and "D = 1, 2, 3" in result.reason
+    assert "only checked" in repr(result)
+    assert "D = 1, 2, 3" in result.reason
 
 
 @pytest.mark.parametrize(
@@ -120,7 +124,11 @@ def test_ratios_and_their_counterexamples(automaton, formula, c, ratio):
 
 @pytest.mark.parametrize(
     ("extra", "depth", "verdict"),
-    [("(D-1)(D-2)(D-3)", 4, "different"), ("binomial(D-1, 30)", 31, "different"), ("10^-200", 1, "asymptotic")],
+    [
+        ("(D-1)(D-2)(D-3)", 4, "different"),
+        ("binomial(D-1, 30)", 31, "different"),
+        ("10^-200", 1, "asymptotic"),
+    ],
 )
 def test_agreement_at_small_depths_is_not_equality(extra, depth, verdict):
     result = sojourn(ps.optimistic(), f"{OPTIMISTIC} + {extra}", 0.2)
@@ -145,7 +153,24 @@ def test_the_verdict_states_its_regime():
     assert result.counterexample.penalties[0] < 0.5
     assert sojourn(ps.ambivalent(), formula, near={"c": 0.7}).verdict == "different"
     assert pickle.loads(pickle.dumps(result)) == result
-    assert "c < 1/2" in repr(result) and "tabular" in ps.latex(result).replace("longtable", "tabular")
+    assert "c < 1/2" in repr(result)
+    assert "Counterexample" in ps.latex(result)
+
+
+def test_a_constant_that_is_1_for_equal_penalties_is_not_taken_for_1():
+    result = ps.optimistic().verify("D^(c_v - c_u)", "c_u c_v")
+    assert (result.verdict, result.proved) == ("proportional", True)
+
+
+def test_a_counterexample_lies_in_the_regime():
+    result = ps.ambivalent().verify("(2c_v - 1)/(2c_u - 1)", "c_u c_v")
+    assert result.verdict == "asymptotic"
+    assert min(result.counterexample.penalties) > 0.5
+
+
+def test_an_automaton_with_no_depth():
+    assert ps.pure_chance().verify("(c_1 + c_2)/2", "x y", "expected_penalty").proved
+    assert ps.pure_chance().verify("2 + 1/D", (0.2, 0.6)).ratio == 2
 
 
 def test_a_trend_is_only_a_check():
@@ -166,11 +191,19 @@ def test_no_limit_is_guessed(automaton, formula):
 @pytest.mark.parametrize(
     ("formula", "cause"),
     [
-        ("D^b", "b has no value"), ("sum(k)", "both ends"), ("sum(k, k, 1, D/2)", "whole"), ("rf(D)", "2 values"),
-        ("x where x = x", "too deeply"), ("9^9^9", "too large"), ("__import__('os')", "no meaning"),
-        ("zeta(D)", "not one of"), ("1/2c", "ambiguous"), ("D!!", "unexpected"), (sp.Symbol("x"), "x has no value"),
+        ("D^b", "b has no value"),
+        ("sum(k)", "both ends"),
+        ("sum(k, k, 1, D/2)", "whole"),
+        ("rf(D)", "2 values"),
+        ("x where x = x", "too deeply"),
+        ("9^9^9", "too large"),
+        ("__import__('os')", "no meaning"),
+        ("zeta(D)", "not one of"),
+        ("1/2c", "ambiguous"),
+        ("D!!", "unexpected"),
+        (sp.Symbol("x"), "x has no value"),
     ],
-)  # fmt: skip
+)
 def test_refusals(formula, cause):
     with pytest.raises(ps.InvalidInput, match=cause):
         sojourn(ps.optimistic(), formula)

@@ -28,7 +28,7 @@ def emit(form: Format, blocks: Blocks, record: Callable[[], dict[str, Any]]) -> 
 def _as_strings(value: Any) -> Any:
     """Numbers become strings, so that no reader of the JSON loses a digit."""
     if isinstance(value, dict):
-        return {key: _as_strings(entry) for key, entry in value.items()}
+        return {str(key): _as_strings(entry) for key, entry in value.items()}
     if isinstance(value, list | tuple | sp.MatrixBase):
         return [_as_strings(entry) for entry in value]
     return value if value is None or isinstance(value, bool) else str(value)

@@ -41,7 +41,7 @@ def _verification(result: Verification) -> Blocks:
 
 
 def _row(regime: Regime) -> tuple[Inline, ...]:
-    verdict = f"{regime.verdict}{'' if regime.proved else ' (checked)'}" if regime.verdict else "undecided"
+    verdict = f"{regime.verdict}{'' if regime.proved else ' (checked)'}" if regime.verdict else "no verdict"
     return chained(regime.condition), verdict, "" if regime.ratio is None else regime.ratio
 
 
@@ -55,8 +55,9 @@ def _counterexample(found: Counterexample, name: Math) -> Paragraph:
         x if x.is_Rational and max(abs(x.p), x.q) < _SHORT_FRACTION else x.evalf(digits)
         for x in (found.formula, found.value)
     )
+    more = ", @ = @" * (len(others) // 2)
     return say(
-        f"Counterexample: at $c$ = @{', @ = @' * (len(others) // 2)} and $D$ = @, the formula is @, but @ = @.",
+        f"Counterexample: at $c$ = @{more} and $D$ = @, the formula is @, but @ = @.",
         penalties,
         *others,
         str(found.depth),

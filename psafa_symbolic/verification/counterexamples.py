@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, cycle
 
 import sympy as sp
 from flint import arb, ctx, fmpq
@@ -29,6 +29,7 @@ _EXACT_DEPTH = 60
 _EXACT_FACTORS = 300
 _STEPS = 300_000
 _POINTS = 4
+_ATTEMPTS = 20
 _SHOWN_BITS = 100
 # Four stretches of (0, 1), in which a regime of its own is most likely.
 _STRETCHES = ((5, 30), (55, 95), (35, 48), (5, 95))
@@ -98,22 +99,29 @@ def _rising(x: Real, n: Real) -> Real:
     return math.prod((x + k for k in range(int(n.p))), start=fmpq(1)) if n >= 0 else 1 / _rising(x + n, -n)
 
 
-def point_in(domain: Domain, hints: Mapping[sp.Basic, sp.Expr]) -> Point:
-    return {key: to_rational(x) for key, x in replace(domain, hints=hints).point.items()}
+def points_in(domain: Domain, near: Mapping[sp.Basic, sp.Expr] | None = None) -> Iterator[Point]:
+    """A few points, the first at `near`. No two symbols share a value, if that can be helped."""
+    draw, free = random.Random(0), [x for x in domain.symbols if x not in domain.values]
+    for turn in range(_POINTS if free else 1):
+        for attempt in range(_ATTEMPTS):
+            stretches = (_STRETCHES[(turn + k) % _POINTS] if not attempt else (1, 100) for k in count())
+            hints = {x: sp.Rational(draw.randint(*next(stretches)), 101) for x in free}
+            point = replace(domain, hints=hints | dict(near if near and not turn else {})).point
+            if len({point[x] for x in free}) == len(free):
+                break
+        yield {key: to_rational(x) for key, x in point.items()}
 
 
 def points(question: Question, near: Point) -> Iterator[Point]:
     """Valid values of the symbols: those asked for, some drawn with a fixed seed, and the formula's cases."""
-    domain, draw = question.domain, random.Random(0)
-    for turn in range(_POINTS if domain.symbols or question.has_generic_schedule else 1):
-        stretches = (_STRETCHES[(turn + k) % _POINTS] for k in count())
-        hints = {x: sp.Rational(draw.randint(*next(stretches)), 101) for x in domain.symbols}
-        point = point_in(domain, hints if turn else hints | near)
-        point |= {theta[d]: _SCHEDULES[turn]} if question.has_generic_schedule else {}
-        yield point
+    domain = question.domain
+    drawn = list(points_in(domain, near))
+    if question.has_generic_schedule:
+        drawn = [point | {theta[d]: x} for point, x in zip(cycle(drawn), _SCHEDULES)]
+    yield from drawn
     for case in sorted(question.formula.atoms(sp.Eq), key=str):
         if case.lhs in domain.symbols and case.rhs.is_Rational and 0 < case.rhs < 1:
-            yield point | {case.lhs: case.rhs}
+            yield drawn[0] | {case.lhs: case.rhs}
 
 
 def both_values(question: Question, point: Point, depth: int) -> tuple[Real, Real]:

@@ -58,7 +58,9 @@ class _FormulaSeries(SeriesEvaluator):
             return self._gamma(expr.args[0])
         if isinstance(expr, sp.harmonic) and len(expr.args) == 1 and not (expr.args[0] - D).has(D):
             return super().other(harmonic(*expr.args))
-        if isinstance(expr, sp.factorial | sp.rf | RisingRatio | sp.binomial | sp.Piecewise | sp.Product | sp.Sum):
+        if isinstance(
+            expr, sp.factorial | sp.rf | RisingRatio | sp.binomial | sp.Piecewise | sp.Product | sp.Sum
+        ):
             return self._rewritten(expr)
         if isinstance(expr, sp.hyper):
             self._require_terminating(expr)
@@ -73,7 +75,9 @@ class _FormulaSeries(SeriesEvaluator):
         a, *b = self._in_order(expr).ap
         if (a + D).is_Integer and len(b) <= 1 and len(expr.bq) == 1:
             z, sign = self._constant(expr.argument), self.region.domain.sign
-            whole = [x for x in map(self._constant, (*b, *expr.bq, *(expr.bq[0] - x for x in b))) if is_integer(x)]
+            whole = [
+                x for x in map(self._constant, (*b, *expr.bq, *(expr.bq[0] - x for x in b))) if is_integer(x)
+            ]
             if all(x > 0 for x in whole) and (sign(z) != 0 and sign(1 - z) > 0 if b else sign(z) < 0):
                 return
         raise Undecided(f"undecided: no expansion is known for {expr}")

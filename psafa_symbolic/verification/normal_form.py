@@ -39,7 +39,9 @@ def _short(count: int | fmpq | sp.Integer) -> int:
 
 
 def _rising(x: Element, count: int) -> Element:
-    return math.prod((x + k for k in range(count)), start=ONE) if count >= 0 else 1 / _rising(x + count, -count)
+    return (
+        math.prod((x + k for k in range(count)), start=ONE) if count >= 0 else 1 / _rising(x + count, -count)
+    )
 
 
 def _at(expr: sp.Expr, index: sp.Symbol, value: sp.Expr | int) -> sp.Expr:
@@ -179,7 +181,9 @@ class NormalForm:
     def _harmonic(self, x: Element) -> Element:
         start, shift = self._shifted(x + 1)
         steps = (1 / self.nonzero(start + k) for k in range(min(shift, 0), max(shift, 0)))
-        return self.field(harmonic(self.field.expr(start - 1))) + sum(steps, fmpq(0)) * (1 if shift > 0 else -1)
+        return self.field(harmonic(self.field.expr(start - 1))) + sum(steps, fmpq(0)) * (
+            1 if shift > 0 else -1
+        )
 
     def _last_case(self, expr: sp.Piecewise) -> Element:
         """If the other cases are those of the first few depths."""
@@ -214,7 +218,10 @@ class NormalForm:
         self._require(counter, max(start, int(first)) - 1 - min(int(shift), 0))
         body = self.field.expr(term)
         whole = (self._sum if adds else self._product)(term, index, start, counter)
-        more = over(expr.function, own, first, max(start - first, 0)), over(body, index, counter + 1, max(shift, 0))
+        more = (
+            over(expr.function, own, first, max(start - first, 0)),
+            over(body, index, counter + 1, max(shift, 0)),
+        )
         less = over(body, index, start, max(first - start, 0)), over(body, index, last + 1, max(-shift, 0))
         if adds:
             return whole + more[0] + more[1] - less[0] - less[1]
@@ -251,7 +258,9 @@ class NormalForm:
                 _, slope, offset = line
                 own = self._power(slope, length) * self._rising(start + offset / slope, length)
             else:
-                own = self.field.atom(over_range(sp.Product, self.field.expr(factor), index, sp.S(start), end))
+                own = self.field.atom(
+                    over_range(sp.Product, self.field.expr(factor), index, sp.S(start), end)
+                )
             found *= own**power
         return found
 
@@ -275,9 +284,7 @@ class NormalForm:
         """From the series with a = 1 - D and a = -D."""
         *b, c, z = rest
         written = self.field.expr
-        values = {
-            m: self.field(hyper((m - D, *map(written, b)), (written(c),), written(z))) for m in (0, 1)
-        }
+        values = {m: self.field(hyper((m - D, *map(written, b)), (written(c),), written(z))) for m in (0, 1)}
         for m in (*range(1, shift), *range(0, shift, -1)):
             a = m - self(D)
             below, here, above = c - a, 2 * a - c + ((b[0] - a) * z if b else z), a * (z - 1 if b else -1)

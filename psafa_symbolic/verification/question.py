@@ -44,7 +44,11 @@ class Question:
     def read(cls, design: Design, formula: Any, c: Any, of: str, action: Any) -> Self:
         if of not in _QUANTITIES:
             raise InvalidInput(f"of= must be one of {', '.join(_QUANTITIES)}, not {of!r}")
-        quantity, environment, index = _QUANTITIES[of], read_environment(c), read_count(action, "the action") - 1
+        quantity, environment, index = (
+            _QUANTITIES[of],
+            read_environment(c),
+            read_count(action, "the action") - 1,
+        )
         penalties = environment.phases[0]
         if index >= len(penalties):
             raise InvalidInput(f"there is no action {index + 1} among {len(penalties)}")
@@ -124,7 +128,9 @@ class Question:
         return replace(self, formula=formula, design=design, environment=environment)
 
 
-def with_schedule(expr: sp.Expr, schedule: Schedule, tops: Mapping[sp.Basic, sp.Expr] | None = None) -> sp.Expr:
+def with_schedule(
+    expr: sp.Expr, schedule: Schedule, tops: Mapping[sp.Basic, sp.Expr] | None = None
+) -> sp.Expr:
     """With the schedule in the place of theta[k]. `tops` holds the upper ends of the indices in scope."""
     tops = tops or {}
     if not expr.has(theta):

@@ -16,9 +16,10 @@ from ..asymptotics.piecewise import piecewise
 from ..asymptotics.sojourns import require_recurrence
 from ..errors import LimitExceeded, Undecided
 from ..model.domain import Domain, Split, cases
+from ..model.tables import Fixed
 from ..recurrence.order import Order
 from ..solve.quantities import Quantity
-from .counterexamples import AGREED_DIGITS, FormulaEvaluator, Point, both_values, point_in
+from .counterexamples import AGREED_DIGITS, FormulaEvaluator, both_values, points_in
 from .growth import leading_term
 from .normal_form import NormalForm
 from .question import Question
@@ -50,11 +51,12 @@ class _Leading(NamedTuple):
     coefficient: sp.Expr
 
 
-def regimes(question: Question) -> Iterator[tuple[Regime, Point | None]]:
-    """Each with a point inside it, or None if it is only a boundary between others."""
-    if question.rules is None or question.has_generic_schedule:
-        raise Undecided("undecided: limits in D need given rules by depth, in a stationary environment")
-    require_recurrence(question.rules)
+def regimes(question: Question) -> Iterator[tuple[Regime, Domain | None]]:
+    """Each with a part of it that has an interior, or None if it is only a boundary between others."""
+    if not isinstance(question.design, Fixed):
+        if question.rules is None or question.has_generic_schedule:
+            raise Undecided("undecided: a limit needs a given schedule and a stationary environment")
+        require_recurrence(question.rules)
     whole, checked = question.domain, set()
 
     def within(domain: Domain) -> sp.Expr:
@@ -75,12 +77,11 @@ def regimes(question: Question) -> Iterator[tuple[Regime, Point | None]]:
     merged = piecewise(whole, parts) if len(parts) > 1 else parts[0][1]
     for ratio, condition in merged.args if isinstance(merged, sp.Piecewise) else [(merged, sp.true)]:
         inside = next((part for part, x in parts if x == ratio and not part.values), None)
-        point = None if inside is None else point_in(inside, {})
         if ratio == _UNKNOWN:
-            yield Regime(None, None, False, condition), point
+            yield Regime(None, None, False, condition), inside
         else:
             shown = None if ratio is sp.oo and whole.symbols else ratio
-            yield Regime(_verdict(ratio), shown, ratio not in checked, condition), point
+            yield Regime(_verdict(ratio), shown, ratio not in checked, condition), inside
 
 
 def _verdict(ratio: sp.Expr) -> str:
@@ -88,7 +89,6 @@ def _verdict(ratio: sp.Expr) -> str:
 
 
 def _limit(question: Question, domain: Domain) -> sp.Expr:
-    assert question.rules is not None
     for case in question.formula.atoms(sp.Eq):
         if case.free_symbols <= set(domain.symbols):
             domain.require_nonzero(domain(case.lhs - case.rhs))
@@ -97,6 +97,9 @@ def _limit(question: Question, domain: Domain) -> sp.Expr:
         formula = away_from_points(formula, symbol)
     if formula.has(sp.zoo, sp.nan):
         raise Undecided("undecided: the formula is undefined")
+    if question.rules is None:
+        order, coefficient = leading_term(formula / question.exact(1).xreplace(domain.values), domain)
+        return {1: sp.oo, 0: coefficient, -1: sp.S.Zero}[order.trend(domain)]
     quantity, own = question.quantity, sp.Dummy()
     penalties = tuple(c.xreplace(domain.values) for c in quantity.penalties_needed(question.penalties))
     growths: dict[sp.Expr, Any] = {c: growth_of(question.rules, c, domain) for c in dict.fromkeys(penalties)}
@@ -116,13 +119,13 @@ def judged(ratio: sp.Expr, domain: Domain) -> Regime:
     if ratio not in (0, sp.oo):
         normal = NormalForm()
         ratio = normal.field.expr(normal(ratio))
-    if ratio.is_Rational or ratio is sp.oo or ratio.is_rational_function() and not ratio.atoms(sp.Function, sp.NumberSymbol):
+    if ratio.is_Rational or ratio is sp.oo:
         return Regime(_verdict(ratio), ratio, True)
     with ctx.workprec(_BITS):
-        value = arb(FormulaEvaluator(point_in(domain, {}))(ratio))
-        if value.is_finite() and not (value.contains(0) or value.contains(1)):
+        values = [arb(FormulaEvaluator(point)(ratio)) for point in points_in(domain)]
+        if any(x.is_finite() and not (x.contains(0) or x.contains(1)) for x in values):
             return Regime("proportional", ratio, True)
-        if abs(value - 1) * 10**AGREED_DIGITS < 1:
+        if all(abs(x - 1) * 10**AGREED_DIGITS < 1 for x in values):
             return Regime("asymptotic", sp.S.One, False)
     raise Undecided(f"undecided: the ratio tends to {ratio}, which could not be told from 0 and 1")
 
@@ -147,5 +150,7 @@ def trend(question: Question) -> Regime | None:
         if abs(third - 1) <= 2 * step:
             return Regime("asymptotic", sp.S.One, False)
         if abs(third - 1) > 1000 * step:
-            return Regime("proportional", digits_of(sp.Rational(str(third.mid().fmpq())), _TREND_DIGITS), False)
+            return Regime(
+                "proportional", digits_of(sp.Rational(str(third.mid().fmpq())), _TREND_DIGITS), False
+            )
     return None

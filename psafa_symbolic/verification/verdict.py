@@ -7,9 +7,10 @@ from typing import Any
 import sympy as sp
 
 from ..errors import CheckFailed, InvalidInput, Undecided
+from ..model.domain import Domain
 from ..model.reading.values import read_value
 from ..result import Result
-from .counterexamples import AGREED_DIGITS, Counterexample, Point, Search, points
+from .counterexamples import AGREED_DIGITS, Counterexample, Point, Search, points, points_in
 from .identity import Identity, identity
 from .question import Question
 from .ratio import Regime, judged, regimes, trend
@@ -66,14 +67,18 @@ def verify(question: Question, near: Any) -> Verification:
         regime = judged(proof.factor, question.domain)
         assert regime.verdict is not None
         reason, start = _argument(question, proof), proof.start if proof.factor == 1 else None
-        return Verification(question.name, regime.verdict, regime.proved, reason, regime.ratio, sp.true, wrong, start)
+        return Verification(
+            question.name, regime.verdict, regime.proved, reason, regime.ratio, sp.true, wrong, start
+        )
     return _in_the_limit(question, wrong, hints)
 
 
 def _read_near(near: Any, question: Question) -> Point:
     symbols = {x.name: x for x in question.domain.symbols}
     if not isinstance(near or {}, Mapping) or not set(map(str, near or {})) <= set(symbols):
-        raise InvalidInput(f"near= must be a dict of values for the symbols, which are: {', '.join(symbols) or 'none'}")
+        raise InvalidInput(
+            f"near= must be a dict of values for the symbols, which are: {', '.join(symbols) or 'none'}"
+        )
     values = {symbols[str(key)]: read_value(x, f"the value near {key}") for key, x in (near or {}).items()}
     if not all(x.is_Rational for x in values.values()):
         raise InvalidInput("near= must map symbols to rational numbers")
@@ -82,7 +87,9 @@ def _read_near(near: Any, question: Question) -> Point:
 
 def _depths(question: Question, proof: Identity | None) -> list[int]:
     """A formula is most likely to change its ways next to a whole number that it holds."""
-    numbers = {abs(int(x)) for x in question.formula.atoms(sp.Integer)} | {x.q for x in question.formula.atoms(sp.Rational)}
+    numbers = {abs(int(x)) for x in question.formula.atoms(sp.Integer)} | {
+        x.q for x in question.formula.atoms(sp.Rational)
+    }
     hinted = [n + k for n in sorted(x for x in numbers if 12 < x <= _LARGEST_HINT)[-3:] for k in (0, 1)]
     before_proof = [proof.start - 1] if proof is not None and proof.start > 1 else []
     return [*_FIRST_DEPTHS, *_MORE_DEPTHS, *hinted, *before_proof]
@@ -103,7 +110,7 @@ def _argument(question: Question, proof: Identity) -> str:
 
 
 def _checked(question: Question, search: Search) -> Verification:
-    """No difference was found. That counts only if the first depths could be compared, and the limit agrees."""
+    """No difference was found. That counts only if the first depths were compared, and the limit agrees."""
     first = {x for x in _FIRST_DEPTHS if x <= (question.last_depth or x)}
     agreed = [(point, depths) for point, depths in search.agreed if first <= set(depths)]
     if not agreed:
@@ -116,9 +123,13 @@ def _checked(question: Question, search: Search) -> Verification:
     except Undecided:
         against = []
     if against:
-        raise Undecided("undecided: the formula agrees at every depth tried, but not as D → ∞, so it is not equal")
+        raise Undecided(
+            "undecided: the formula agrees at every depth tried, but not as D → ∞, so it is not equal"
+        )
     depths = sorted(set.intersection(*(set(x) for _, x in agreed)))
-    places = ["(" + ", ".join(f"{key} = {x}" for key, x in point.items()) + ")" for point, _ in agreed if point]
+    places = [
+        "(" + ", ".join(f"{key} = {x}" for key, x in point.items()) + ")" for point, _ in agreed if point
+    ]
     where = f", for each of {', '.join(places)}" if places else ""
     reason = (
         f"No proof was found. The two agree, exactly or to {AGREED_DIGITS} digits, "
@@ -131,31 +142,36 @@ def _in_the_limit(question: Question, wrong: Counterexample, near: Point) -> Ver
     """The verdict at `near`, or else the best that holds in a whole regime."""
     try:
         found = list(regimes(question))
-        regime, point = _chosen(found, near)
+        regime, part = _chosen(found, near)
         reason = "The leading terms of both were derived."
         if not regime.proved:
-            reason += f" Their coefficients agree to {AGREED_DIGITS} digits, but were not shown to be the same."
+            reason += (
+                f" Their coefficients agree to {AGREED_DIGITS} digits, but were not shown to be the same."
+            )
     except (Undecided, ZeroDivisionError) as cause:
         if (seen := trend(question)) is None:
             why = str(cause).removeprefix("undecided: ") or "the formula divides by zero"
             raise Undecided(
-                f"undecided: the formula is not equal, since {wrong}; but its ratio as D → ∞ is not known: {why}"
+                f"undecided: the formula is not equal, since {wrong}; "
+                f"but its ratio as D → ∞ is not known: {why}"
             ) from None
-        found, regime, point = [], seen, None
+        found, regime, part = [], seen, None
         reason = "No expansion was found, so this is the trend of the ratio at D = 10^12, 10^24 and 10^48."
-    if point and not near:
-        wrong = Search(question).counterexample([point], _FIRST_DEPTHS) or wrong
+    if part is not None and part.assumed and not near:
+        wrong = Search(question).counterexample(points_in(part), _FIRST_DEPTHS) or wrong
     assert regime.verdict is not None
-    result = Verification(question.name, regime.verdict, regime.proved, reason, regime.ratio, regime.condition, wrong)
+    result = Verification(
+        question.name, regime.verdict, regime.proved, reason, regime.ratio, regime.condition, wrong
+    )
     return replace(result, regimes=tuple(x for x, _ in found)) if len(found) > 1 else result
 
 
-def _chosen(found: list[tuple[Regime, Point | None]], near: Point) -> tuple[Regime, Point | None]:
+def _chosen(found: list[tuple[Regime, Domain | None]], near: Point) -> tuple[Regime, Domain | None]:
     if near:
-        found = [(x, point) for x, point in found if x.condition.xreplace(near) == sp.true]
+        found = [(x, part) for x, part in found if x.condition.xreplace(near) == sp.true]
         if not found:
             raise InvalidInput("near= lies in no one regime; give a valid value for each symbol")
-    decided = [(x, point) for x, point in found if x.verdict and (near or point is not None)]
+    decided = [(x, part) for x, part in found if x.verdict and (near or part is not None)]
     if not decided:
         raise Undecided("undecided: no expansion was found for these symbols; give numbers")
     return min(decided, key=lambda pair: VERDICTS.index(pair[0].verdict))

@@ -70,7 +70,9 @@ def over_range(kind: type, body: sp.Expr, index: sp.Symbol, first: sp.Expr, last
 
 
 def _unknown(name: str, names: Mapping[str, sp.Expr]) -> str:
-    return f"{name} has no value; use D, theta[k] or {', '.join(names)}, or define it as in 'where b = c/(1-c)'"
+    return (
+        f"{name} has no value; use D, theta[k] or {', '.join(names)}, or define it as in 'where b = c/(1-c)'"
+    )
 
 
 class _FormulaParser(Parser):
