@@ -196,7 +196,7 @@ def test_bad_rules_and_options_exit_with_2(line, cause):
 
 
 def test_derive_prints_or_writes(tmp_path):
-    assert psafa("derive optimistic").out.strip() == repr(ps.optimistic().derive()).strip()
+    assert psafa("derive tsetlin").out.strip() == repr(ps.tsetlin().derive()).strip()
     written = psafa("derive --reward up --penalty down --out", tmp_path).out.split()
     assert [Path(path).suffix for path in written] == [".tex", ".md"]
     assert "Your rules" in Path(written[1]).read_text(encoding="utf-8")

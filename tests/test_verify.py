@@ -70,6 +70,13 @@ def test_sums_in_both_branches_are_proved_by_a_recurrence():
     assert "recurrence" in result.reason
 
 
+def test_a_transformed_series_in_both_branches():
+    result = ps.pessimistic().verify(
+        f"T(c_u)/T(c_v) where T(c) = {PESSIMISTIC.replace(' where', ',')}", "x y"
+    )
+    assert (result.verdict, result.proved) == ("equal", True)
+
+
 def test_sympy_formulas():
     c, k, n = sp.symbols("c k D")
     assert sojourn(ps.optimistic(), sp.Product(1 + (1 - c) / k, (k, 1, n - 1)) / c, c).proved

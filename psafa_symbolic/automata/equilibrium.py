@@ -120,7 +120,7 @@ class Equilibrium(ChainView):
         return cross_check(self.design, *self._read(c, depth), read_digits(digits))
 
     def verify(
-        self, formula: Any, c: Any, of: str = "omega", action: int = 1, near: Any = None
+        self, formula: Any, c: Any, of: str = "omega", action: Any = 1, near: Any = None
     ) -> Verification:
         """Whether a formula in D is "equal", "asymptotic" or "proportional" to a quantity, or "different".
 

@@ -93,7 +93,7 @@ def own_rules(**given: Any) -> Automaton:
             "as in --reward up --penalty down:0.9,switch:0.1"
         )
     _require_known(given, by_depth, "your own rules; put it in the probabilities of --penalty")
-    moves = {key: _moves(given[key], key) for key in ("reward", "penalty")}
+    moves: dict[str, Any] = {key: _moves(given[key], key) for key in ("reward", "penalty")}
     automaton = by_depth(**given | moves, name="Your rules")
     if isinstance(automaton.design, Rules) and not automaton.design.uses_schedule:
         for key in sorted({"theta", "theta_last"} & set(given)):

@@ -8,6 +8,7 @@ defined, since at a whole depth the true value is a rational function of the rul
 
 import math
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 import sympy as sp
@@ -19,11 +20,13 @@ from ..algebra.special.substitution import substituted
 from ..errors import LimitExceeded, Undecided
 from ..model.reading.formulas import with_own_indices
 from ..symbols import D
+from .counterexamples import Search, points
 from .normal_form import NormalForm
 from .question import Question
 
 _HIGHEST_ORDER = 8
-_MOST_TERMS = 3_000
+_MOST_TERMS = 1_000
+_TELLING_DEPTH = 12
 _DEEPEST_START = {True: 200, False: 12}  # by whether there are only numbers
 _GIVES_UP = (Undecided, LimitExceeded, ZeroDivisionError)
 
@@ -53,6 +56,8 @@ def identity(question: Question) -> Identity | None:
         if typed != 0 and ours != 0 and not normal.counters(ratio := typed / ours):
             factor = normal.field.expr(ratio)
             return Identity(factor, _first_equal(question, factor, max(normal.least[D], 1)), 0)
+        if Search(question).counterexample(islice(points(question, {}), 1), [_TELLING_DEPTH]):
+            return None  # the search for a recurrence is longest when there is nothing to prove
         order = _recurrence_order(normal, typed - ours)
         start = max(normal.least[D], 1)
         if order is not None and (first := _first_equal(question, sp.S.One, start + order)) <= start:
@@ -80,7 +85,7 @@ def _recurrence_order(normal: NormalForm, difference: Element) -> int | None:
     for order in range(_HIGHEST_ORDER + 1):
         if rest == 0:
             return order
-        if len(field.parts(rest)[0]) > _MOST_TERMS:
+        if len(field.parts(rest)[0]) > _MOST_TERMS or any(x.has(sp.hyper) for x in field.atoms_of(rest)):
             break
         ahead = _next_depth(normal, rest)
         scale = field.denominator(ahead)

@@ -120,6 +120,7 @@ class NormalForm:
         line = self._line(exponent)
         if line and is_integer(line[1]) and not self.counters(base):
             counter, slope, offset = line
+            self.field.relations[sp.Pow(-1, counter, evaluate=False)] = [ONE, fmpq(0)]  # its square is 1
             atoms = (
                 self.field.atom(sp.Pow(x, counter, evaluate=False)) ** _short(k * slope)
                 for x, k in self._factors(base)

@@ -106,7 +106,8 @@ class _FormulaParser(Parser):
         return [("end", ""), *reversed(taken)]
 
     def define(self) -> None:
-        name, parameters = self.name("what is defined"), []
+        name = self.name("what is defined")
+        parameters: list[str] = []
         while self.accept("," if parameters else "("):
             parameters.append(self.name("a parameter"))
         if parameters:
