@@ -6,6 +6,8 @@ import pytest
 import sympy as sp
 
 import psafa_symbolic as ps
+from psafa_symbolic.algebra.special.formula import plain
+from psafa_symbolic.algebra.special.named import Named
 from psafa_symbolic.closed_form import generating
 from psafa_symbolic.derivation.chapter import Chapter
 from psafa_symbolic.derivation.closed_forms import closed_forms
@@ -75,3 +77,9 @@ def test_a_wrong_line_is_caught(monkeypatch, owner, name, spoil, automaton):
     monkeypatch.setattr(owner, name, lambda *arguments: spoil(right(*arguments)))
     with pytest.raises(ps.CheckFailed, match="Closed forms: this check failed"):
         page(automaton)
+
+
+def test_names_stay_out_of_the_plain_formula():
+    found = ps.pessimistic("1/(d+1)").sojourn("1/5", ps.D)
+    assert not plain(found).atoms(Named)
+    assert "Smaller" not in str(found) + sp.latex(found) + str(found.subs(ps.D, 4))

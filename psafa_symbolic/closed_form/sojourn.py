@@ -7,6 +7,7 @@ from functools import lru_cache
 import sympy as sp
 
 from ..algebra.special.cases import Piecewise
+from ..algebra.special.formula import plain
 from ..errors import NoClosedForm
 from ..recurrence.recurrence import Recurrence
 from ..symbols import C, D
@@ -85,6 +86,7 @@ def solved_sojourn(equation: Equation, outward: bool | None = None) -> sp.Expr |
     found = _derived(equation, outward)
     if found is None:
         return None
+    found = plain(found)  # without the names, which only typesetting uses
     # This runs for every new penalty, so it takes only two depths.
     special = special_depths(equation)
     try:

@@ -2,6 +2,7 @@
 
 import sympy as sp
 
+from ..algebra.special.named import LargerAtEnd, SmallerAtEnd, SmallerAtFirst
 from ..symbols import C, D, d
 from .equation import Equation
 from .generating import Kernel, Solution, polynomial_solution
@@ -75,9 +76,12 @@ def _fitted(kernel: Kernel, outward: bool | None) -> sp.Expr:
 
     def fitted(minimal: Solution) -> sp.Expr:
         # Scaled to 1 at depth 0, the minimal solution cancels each of the others there.
-        first, last = (x / minimal.value(ZERO) for x in (minimal.value(ONE), at_end(equation, minimal)))
+        first = SmallerAtFirst(minimal.value(ONE) / minimal.value(ZERO))
+        last = SmallerAtEnd(at_end(equation, minimal) / minimal.value(ZERO))
         entered = dominant.value(ONE) - dominant.value(ZERO) * first
-        gap = (end_defect + before * last) / (at_end(equation, dominant) - dominant.value(ZERO) * last)
+        gap = (end_defect + before * last) / (
+            LargerAtEnd(at_end(equation, dominant)) - dominant.value(ZERO) * last
+        )
         return (start - before * first + entered * gap) / drift
 
     sides = drift_directions(kernel)

@@ -21,6 +21,7 @@ from ..long_numbers import unlimited_digits
 from ..walk import distinct_parts, is_small
 from . import cases
 from .functions import Enclosed
+from .named import Named
 from .recipe import Recipe, Slope, WayOut
 from .rounding import rounded
 
@@ -72,15 +73,23 @@ def _symbols(factor: sp.Expr) -> list[sp.Expr]:
     return [x for x in found if x not in hidden]
 
 
-def plain(expr: sp.Basic) -> sp.Basic:
-    """`expr` with each `Formula` in it replaced by the ordinary SymPy expression that it prints as."""
+def plain(expr: sp.Basic, named: bool = False) -> sp.Basic:
+    """`expr` with each `Formula` in it replaced by the ordinary SymPy expression that it prints as.
+
+    For typesetting, `named` keeps the `Named` parts of an exact formula.
+    """
     if isinstance(expr, sp.MatrixBase):
         changed = any(plain(x) is not x for x in expr.todok().values())
         return expr.applyfunc(plain) if changed else expr
     done: dict[int, sp.Basic] = {}
     for each in distinct_parts([expr]):
         if isinstance(each, Formula):
-            done[id(each)] = each.written
+            keeps = named and not each.recipe.precision
+            done[id(each)] = (
+                each.recipe.written(tuple(map(plain, each.values)), 0, True) if keeps else each.written
+            )
+        elif isinstance(each, Named) and not named:
+            done[id(each)] = done.get(id(each.args[0]), each.args[0])
         elif done and any(id(x) in done for x in each.args):
             done[id(each)] = each.func(*(done.get(id(x), x) for x in each.args))
     return done.get(id(expr), expr)

@@ -75,11 +75,11 @@ class Recipe(sp.AtomicExpr):
             setattr(other, name, value)
         return other
 
-    def written(self, values: Values, terms: int = 0) -> sp.Expr:
+    def written(self, values: Values, terms: int = 0, named: bool = False) -> sp.Expr:
         """The plain expression at `values`."""
         body = self.body if self.case is None else self.body.args[self.case].expr
         changes = {x: value for x, value in zip(self.variables, values, strict=True) if x != value}
-        return substituted(body, changes, terms)
+        return substituted(body, changes, terms, named)
 
     def exact(self, values: Values) -> sp.Expr:
         """The plain expression at exact numbers, which is a fraction if they are small enough."""
@@ -120,7 +120,7 @@ class Slope(Recipe):
     def _moved(self, values: tuple[Any, ...], to: Any) -> tuple[Any, ...]:
         return *values[: self.place], to, *values[self.place + 1 :]
 
-    def written(self, values: Values, terms: int = 0) -> sp.Expr:
+    def written(self, values: Values, terms: int = 0, named: bool = False) -> sp.Expr:
         at = values[self.place]
         alone = at.is_symbol and sum(value.has(at) for value in values) == 1
         x = at if alone else sp.Dummy("x")

@@ -5,12 +5,18 @@ from collections.abc import Callable, Mapping
 import sympy as sp
 
 from .functions import Held, safe_gamma, safe_power
+from .named import Named
 
 _POWER_BITS = 4 * 10**6
 
 
-def substituted(expr: sp.Basic, values: Mapping[sp.Basic, sp.Basic], terms: int = 0) -> sp.Basic:
-    """A plain expression, in which sums and products of up to `terms` terms are written out."""
+def substituted(
+    expr: sp.Basic, values: Mapping[sp.Basic, sp.Basic], terms: int = 0, named: bool = False
+) -> sp.Basic:
+    """A plain expression, in which sums and products of up to `terms` terms are written out.
+
+    Only if `named` do its parts keep their names.
+    """
     done: dict[int, sp.Basic] = {}
 
     def visit(each: sp.Basic) -> sp.Basic:
@@ -20,7 +26,9 @@ def substituted(expr: sp.Basic, values: Mapping[sp.Basic, sp.Basic], terms: int 
 
     def changed(each: sp.Basic) -> sp.Basic:
         if hasattr(each, "recipe"):
-            return each.recipe.written(tuple(map(visit, each.values)), terms)
+            return each.recipe.written(tuple(map(visit, each.values)), terms, named)
+        if isinstance(each, Named) and not named:
+            return visit(each.args[0])
         if isinstance(each, sp.Piecewise):
             return each.func(*_possible([(value, visit(when)) for value, when in each.args]))
         if isinstance(each, sp.Derivative) and (moved := [x for x in values if x in each.variables]):
