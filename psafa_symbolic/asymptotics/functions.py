@@ -12,7 +12,7 @@ from ..algebra.balls import is_integer
 from ..algebra.evaluator import Evaluator
 from ..algebra.field import horner
 from ..algebra.ratio import Element
-from ..algebra.special.functions import GammaU, Held, RisingRatio, Tricomi, harmonic, hyper
+from ..algebra.special.functions import GammaU, Held, RisingRatio, harmonic, hyper
 from ..algebra.special.watson import gauss_terms, pfaff, watson_terms
 from ..errors import Undecided
 from ..recurrence.order import FACTORIAL, POWER, UNIT, Order, stretched
@@ -43,7 +43,7 @@ class SeriesEvaluator(Evaluator):
         if expr.has(D):
             return super().visit(expr)
         # A sum of values of special functions is one constant; multiplying it out would only swell results.
-        return self.field.atom(expr) if expr.is_Add and expr.has(hyper, GammaU, Tricomi) else self.field(expr)
+        return self.field.atom(expr) if expr.is_Add and expr.has(hyper, GammaU) else self.field(expr)
 
     def other(self, expr: sp.Basic) -> Any:
         expr = expr.inner if isinstance(expr, Held) else expr

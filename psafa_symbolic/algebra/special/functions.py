@@ -190,24 +190,8 @@ class hyper(Enclosed, sp.hyper):
         return self
 
 
-class Tricomi(Enclosed, sp.Function):
-    """Tricomi's confluent function U(a, b, z), for a > 0."""
-
-    def enclose(self, value: BallEvaluator) -> Real:
-        a, b, z = map(value, self.args)
-        return enclosures.tricomi(a, b, z, value.effort) / arb(a).gamma()
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        call = f"U({', '.join(map(printer._print, self.args))})"
-        return call if exp is None else f"{call}^{{{exp}}}"
-
-
 class GammaU(Enclosed, sp.Function):
-    """Γ(a) U(a, b, z), which stays in range where its two factors do not."""
-
-    @classmethod
-    def eval(cls, a: sp.Expr, b: sp.Expr, z: sp.Expr) -> sp.Expr | None:
-        return Tricomi(a, b, z) if a in (1, 2) else None
+    """Γ(a) U(a, b, z), with Tricomi's confluent function U."""
 
     def enclose(self, value: BallEvaluator) -> Real:
         a, b, z = map(value, self.args)
