@@ -85,7 +85,6 @@ class Equation:
     condition: Cell | None = None
     number: Number | None = None
     end: str | None = None
-    tag: str | None = None  # not printed: the paper's number is the `mark` of `number`
 
 
 @dataclass(frozen=True)
