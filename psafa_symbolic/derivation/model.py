@@ -59,8 +59,8 @@ def model(chapter: Chapter, rules: Rules) -> None:
     chapter.say(
         r"""The automaton has $r\ge 2$ actions, and for each of them a branch of $D$ states. In the state
         $(i,d)$ it takes action $i$, and $d=1,\dots,D$ is the depth of that state. The environment answers
-        action $i$ with a penalty, with probability $c_i$, and otherwise with a reward. We take $0<c_i<1$. A
-        step up raises $d$, and a step down lowers it."""
+        action $i$ with a penalty, with probability $c_i$, and otherwise with a reward. Unless we say
+        otherwise, $0<c_i<1$. A step up raises $d$, and a step down lowers it."""
     )
     (reward, first), (penalty, second) = (_response(*each) for each in rules.responses())
     chapter.say(

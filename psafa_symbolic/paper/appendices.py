@@ -52,8 +52,8 @@ OUTLINES = (
 )
 _HIGH_PENALTIES = ("3/5", "4/5")
 _PAPER = (
-    "P. S. Aggarwal, C. Liu and L. Levitin, A New Class of Learning Automata: The "
-    "Probabilistically-Switch-Action-on-Failure Automaton, Part 1, TechRxiv preprint 19425761, 2022."
+    "P. S. Aggarwal, C. Liu and L. Levitin, on the Probabilistically-Switch-Action-on-Failure automaton. "
+    "The appendices that it cites are in their preprint, TechRxiv 19425761 (2022), which we have not seen."
 )
 
 
@@ -71,7 +71,7 @@ def appendix(outline: Outline, theta: Any = None, theta_last: Any = None) -> Cha
         corresponds to the paper's equation; we do not claim that the printed formula is the same.@""",
         chapter.cite(_PAPER),
         outline.rules,
-        " A number that starts with A is one that the paper cites from its own appendices."
+        " A number that starts with A is one that the paper cites from its authors' appendices."
         * bool(outline.regimes),
     )
     _note_on_schedule(chapter, theta is None, theta_last is None)
