@@ -1,5 +1,6 @@
 """Branches whose rates do not depend on the depth: sums of powers of the characteristic roots."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import sympy as sp
@@ -55,13 +56,13 @@ def constant_fit(equation: Equation) -> Fit | None:
     return None if solution is None else Fit(powers, conditions, solution)
 
 
-def constant_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
+def constant_visits(equation: Equation, names: Sequence[sp.Expr] = ()) -> tuple[sp.Expr, sp.Expr] | None:
     """τ_d for 1 < d < D (and for d = 1, if the branch has a step up), and τ_D, from the balance equations."""
     up, down, jump, last = equation.rates.up, equation.rates.down, equation.rates.last, equation.last
     entered_first = int(equation.recurrence.entry != "last")
     if up == 0 and down == 0:
         return None
-    powers = Powers(equation, down, up)
+    powers = Powers(equation, down, up, names)
 
     def row(shift: int, from_end: bool) -> list[Element]:
         return [*powers.values(shift, from_end), fmpq(0), fmpq(0)]
@@ -86,9 +87,14 @@ def constant_visits(equation: Equation) -> tuple[sp.Expr, sp.Expr] | None:
 
 
 class Powers:
-    """The solutions t^d of ahead · y_{d+1} - total · y_d + behind · y_{d-1} = 0."""
+    """The solutions t^d of ahead · y_{d+1} - total · y_d + behind · y_{d-1} = 0.
 
-    def __init__(self, equation: Equation, ahead: Element, behind: Element) -> None:
+    Any `names` stand for roots that need a radical, the one with its plus sign first.
+    """
+
+    def __init__(
+        self, equation: Equation, ahead: Element, behind: Element, names: Sequence[sp.Expr] = ()
+    ) -> None:
         self.equation, field, total = equation, equation.field, equation.rates.total
         self.meanings: dict[sp.Expr, sp.Expr] = {}
         for rate in (ahead, behind):
@@ -106,7 +112,9 @@ class Powers:
                 prove(residual, "the roots solve the characteristic equation")
             radical = sp.sqrt(equation.expr(discriminant))
             roots = [equation.expr(trial).xreplace({name: sign * radical}) for sign in (1, -1)]
-            self.roots = [field(root) if radical.is_Rational else self._named(root) for root in roots]
+            self.roots = [
+                field(root) if radical.is_Rational else self._named(root) for root in names or roots
+            ]
         self.ends: dict[tuple[int, sp.Expr], Element] = {}
 
     def _named(self, value: sp.Expr) -> Element:

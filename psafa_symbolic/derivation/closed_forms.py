@@ -15,7 +15,7 @@ from ..symbols import D, d
 from .chapter import Chapter
 from .forms.both_ways import both_ways, confluence, threshold
 from .forms.one_way import by_differentiation, product_visits, products
-from .forms.page import Page, cases
+from .forms.page import Page, cases, equal, listing
 from .forms.roots import characteristic_roots, power_visits
 from .forms.samples import c, tau
 from .subject import Subject
@@ -40,7 +40,13 @@ def closed_forms(chapter: Chapter, automaton: Subject) -> None:
         chapter.say("No formula in $D$ is derived here: @.", str(reason).split(";")[0])
         return
     general = Page(chapter, recurrence, returned)
-    chapter.say(r"In this section $D\ge2$, and the penalty $c$ avoids any special values treated at its end.")
+    rates = {"u": general.up, "w": general.down, "s": general.switch}
+    stated = [equal(sp.IndexedBase(letter)[d], rate) for letter, rate in rates.items()]
+    chapter.say(
+        rf"""From here on the rates are those of this automaton, with any schedule put in: {listing(3)}. We
+        take $D\ge2$, and a penalty $c$ that is not one of the special values treated afterwards.""",
+        *stated,
+    )
     method = _derive(general)
     penalties = _special_penalties(returned)
     if penalties:

@@ -3,7 +3,7 @@
 import sympy as sp
 
 from ...algebra.ratio import Element
-from ...closed_form.constant_rates import Fit, constant_fit
+from ...closed_form.constant_rates import Fit, constant_fit, constant_visits
 from ...closed_form.states import solved_visits
 from ...symbols import D, d
 from .page import Page, at, equal, in_order, listing
@@ -144,8 +144,11 @@ def _sojourn(page: Page, weights: list[sp.Expr], first: sp.Expr) -> None:
 
 def power_visits(page: Page) -> None:
     entry = page.equation.recurrence.entry
-    visits = None if entry == "neutral" else solved_visits(page.equation)
-    if visits is None:
+    if _ROOTS[0] in page.meanings:
+        visits = constant_visits(page.equation, [1 / root for root in _ROOTS[::-1]])
+    else:
+        visits = solved_visits(page.equation)
+    if visits is None or entry == "neutral":
         return
     ends = "The equation of depth $D$ fixes the rest:"
     if page.up != 0:
