@@ -33,6 +33,7 @@ def sojourn(automaton, formula, c="c", **options):
         (ps.ambivalent("1/d^2"), f"{ANY_AMBIVALENT} where {P}", 0.2),
         (ps.ambivalent("1/(d+1)", theta_last="1/D"), f"{ANY_AMBIVALENT} where {P}", "c"),
         (ps.ambivalent([1, 0.5, 0.2]), f"{ANY_AMBIVALENT} where {P}", "c"),
+        (ps.ambivalent(theta_last="1/D^2"), f"sum(P(d), d, 1, D)/(1-c) + P(D) D^2/c where {P}", 0.2),
         (ps.optimistic(), OPTIMISTIC, "c"),
         (ps.optimistic(), "D binomial(D-c, D)/(c(1-c))", "c"),
         (ps.optimistic("theta[d]"), ANY_OPTIMISTIC, "c"),
@@ -81,6 +82,8 @@ def test_sympy_formulas():
     c, k, n = sp.symbols("c k D")
     assert sojourn(ps.optimistic(), sp.Product(1 + (1 - c) / k, (k, 1, n - 1)) / c, c).proved
     assert sojourn(ps.pessimistic(), ps.pessimistic().sojourn(c, D), c).proved
+    with pytest.raises(ps.Undecided, match="not equal"):
+        sojourn(ps.optimistic("theta[d]"), sp.Sum(ps.theta[k], (k, 1, ps.d), (ps.d, 1, D)), c)
     right = sp.rf(2 - c, D - 1) / (c * sp.factorial(D - 1))
     wrong = sojourn(ps.optimistic(), sp.Piecewise((1, sp.Eq(c, sp.S.Half)), (right, True)), c)
     assert wrong.counterexample.penalties == (sp.S.Half,)

@@ -12,7 +12,7 @@ from ..errors import InvalidInput, NoClosedForm
 from ..model.design import Design
 from ..model.domain import Domain
 from ..model.environment import Environment, Penalties, read_environment
-from ..model.reading.formulas import over_range, read_formula
+from ..model.reading.formulas import over_range, read_formula, with_own_indices
 from ..model.reading.values import read_count
 from ..model.rules import Rules
 from ..model.schedule import Schedule
@@ -136,7 +136,16 @@ def with_schedule(
     if not expr.has(theta):
         return expr
     if isinstance(expr, sp.Sum | sp.Product):
+        expr = with_own_indices(expr)
         ((index, first, last),) = expr.limits
+        if schedule.last is not None and last == D and first in (0, 1):
+            # Only the last term can hold θ_D, so the others need no cases.
+            parts = (
+                over_range(expr.func, expr.function, index, first, D - 1),
+                expr.function.xreplace({index: D}),
+            )
+            join = sp.Add if isinstance(expr, sp.Sum) else sp.Mul
+            return join(*(with_schedule(x, schedule, tops) for x in parts))
         body = with_schedule(expr.function, schedule, {**tops, index: _highest(last, tops)})
         return over_range(expr.func, body, index, first, last)
     if not isinstance(expr, sp.Indexed):
