@@ -26,8 +26,7 @@ TrueValue = Callable[[int, int], sp.Expr]  # at a depth, to some digits
 _DEPTH_PAIRS = ((10**50, 10**100), (10**12, 10**24), (4_000, 64_000), (600, 2_400), (100, 400))
 _MOST_DIGITS, _CONSTANT_DIGITS = 1_000, 120
 _DRIFT = 0.05
-# A missing factor ln D doubles the ratio. Beside logarithms, or at lesser depths, a true one may yet double.
-_REFUTED, _REFUTED_IF_UNSETTLED = 1.9, 100
+_DOUBLED, _SOARED = 1.9, 100  # a missing factor ln D doubles the ratio of error to remainder
 _STEPPED = 64_000  # with no closed form, a check must not wait for a longer elimination
 _SHARES = (sp.Rational(2, 9), sp.Rational(3, 7))
 _EXACT_DEPTHS, _EXACT_DIGITS = (200, 201), 40
@@ -85,11 +84,14 @@ def _is_exact(row: Expansion, point: Point, true: TrueValue) -> bool:
     return all(abs(gap) < 10.0 ** (2 - _EXACT_DIGITS) for gap in gaps)
 
 
-def _has_only_powers(row: Expansion) -> bool:
+def _outgrows_remainder(row: Expansion, changes: Sequence[sp.Expr]) -> bool:
+    """A true ratio may double beside logarithms, at lesser depths, or where two exponents nearly meet."""
     whole = sp.Tuple(*row.terms, row.remainder)
-    return not whole.has(sp.log(D), sp.gamma(D)) and not any(
+    settles = not whole.has(sp.log(D), sp.gamma(D)) and not any(
         x.exp.has(D) for x in whole.atoms(sp.Pow, sp.exp)
     )
+    sizes = [abs(x) for x in changes]
+    return bool(sizes and (max(sizes) > _SOARED or (settles and min(sizes) > _DOUBLED)))
 
 
 class Remainders:
@@ -126,8 +128,7 @@ class Remainders:
                     exact.append(_is_exact(here, point, true))
                 elif (change := _change(here, point, true)) is not None:
                     changes.append(change)
-        most = _REFUTED if _has_only_powers(row) else _REFUTED_IF_UNSETTLED
-        if not all(exact) or any(abs(x) > most for x in changes):
+        if not all(exact) or _outgrows_remainder(row, changes):
             self.refuted.append(step)
         elif exact:
             self.passed["exact"].append(step)

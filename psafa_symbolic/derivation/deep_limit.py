@@ -82,11 +82,12 @@ def _expand_sojourns(
 ) -> None:
     chapter = page.chapter
     chapter.say(
-        r"""We now let $D\to\infty$ at a fixed penalty, and expand $T$@. An asymptotic series need
-        not converge: cut off anywhere, it leaves an error of the order of its next term.""",
+        r"""We now let $D\to\infty$ at a fixed penalty, and expand $T$@.@""",
         " in each range of the penalty in turn"
         if _has_regimes(require_recurrence(rules)[1])
         else " at two penalties, since with longer steps the roots are too long to follow in symbols",
+        " An asymptotic series need not converge, but cut off anywhere it leaves an error of the order of "
+        "its next term." * any(row.remainder != 0 for row in rows),
     )
     stated, solved = [], []
     for at, row in enumerate(rows):

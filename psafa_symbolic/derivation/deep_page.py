@@ -21,6 +21,7 @@ from ..symbols import D
 from .chapter import Chapter, notation
 
 PENALTY = sp.Symbol("c")
+_SPECIAL = (sp.hyper, GammaU)
 
 
 class Range(NamedTuple):
@@ -48,7 +49,7 @@ class Range(NamedTuple):
 
 
 def holds_special_values(row: Expansion) -> bool:
-    return bool(sp.Tuple(*row.terms).has(sp.hyper, GammaU))
+    return bool(sp.Tuple(*row.terms).has(*_SPECIAL))
 
 
 def first_terms(series: Series, count: int) -> Terms:
@@ -95,22 +96,27 @@ class Page:
                 self.chapter.add(each)
         return reference
 
-    def name_constants(self, formula: sp.Expr, penalty: sp.Expr) -> None:
-        """C_1, C_2, ... for the values of special functions, and sums of them, that D does not change."""
+    def name_constants(self, formula: sp.Expr, within: Range) -> bool:
+        """C_1, C_2, ... for the values of special functions, and sums of them, that D does not change.
+
+        Whether any is new.
+        """
+        penalty = within.penalty
         found = [
             x
             for x in dict.fromkeys(sp.postorder_traversal(formula))
-            if isinstance(x, sp.Add | sp.hyper | GammaU) and x.has(sp.hyper, GammaU) and not x.has(D)
+            if isinstance(x, (sp.Add, *_SPECIAL)) and x.has(*_SPECIAL) and not x.has(D)
         ]
         new = [x for x in found if x not in self._names]
         if new:
-            self.say("The closed form holds these constants, which do not change with $D$:")
+            self.say("For @ the closed form holds constants that do not change with $D$:", within.where)
         for at, constant in enumerate(new, start=1):
             letter = f"C_{len(self._names) + 1}"
             varies = penalty.is_Symbol and constant.has(penalty)
             name = sp.Function(letter)(penalty) if varies else sp.Symbol(letter)
             self.show(name, constant, end="." if at == len(new) else ",")
             self._names[constant] = name
+        return bool(new)
 
     def _renamed(self, side: Any) -> Any:
         if isinstance(side, Terms):

@@ -22,6 +22,7 @@ from .deep_page import Page, Range, first_terms, given
 _SHOWN, _LENGTH = 3, 6
 _FAR_BITS = 800  # of 1/x, which must outweigh the large coefficients near the end of a range
 _EXPONENT, _Z, _Y = sp.Symbol("eta"), sp.Symbol("z"), sp.IndexedBase("y")
+_EXITS = {"switch": "a switch", "first": "a jump to depth 1", "last": "a jump to depth $D$"}
 _CONNECTIONS = sp.symbols("k_1:5")
 
 
@@ -44,7 +45,7 @@ def introduce(page: Page, expander: RecurrenceExpansion) -> None:
         mean of $h$ after one step. With the denominators cleared, we write this as $(Lh)_d=R_d$, where $L$
         holds the steps and $R_d$ is the common denominator.@""",
         " A jump to an end of the branch adds its chance times the value there to the right side."
-        if recurrence.inner.first != 0 or recurrence.inner.last != 0
+        if _has_jumps(expander)
         else "",
     )
     page.say(
@@ -71,12 +72,23 @@ def introduce(page: Page, expander: RecurrenceExpansion) -> None:
         first gets to $D$, switches or jumps. From depth 1 that is"""
     )
     page.state("closing", r"X_1-Y_1\frac{X_D}{Y_D}", r"k_4-k_3\frac{X_D}{Y_D}")
+    jumps = """ The chance that it first switches, or first jumps, follows as the time does, with the
+        chance of that move in the place of $R_d$."""
+    longer = """ Steps longer than one bring further solutions, which fade away from one end and change only
+        coefficients."""
     page.say(
-        r"""The walk gets to $D$ with the chance $k_3/Y_D$. The chance that it ends in a jump follows as the
-        time does, with the rate of that jump as the right side. Steps longer than one bring further
-        solutions, which fade away from one end and change only coefficients. The equations at depth 1 and at
-        depth $D$ are then two linear equations for $h_1$ and $h_D$, and these give $T$."""
+        f"""The walk gets to $D$ with the chance $k_3/Y_D$.{jumps * _has_jumps(expander)}
+        {longer * (len(recurrence.inner.steps) > 2)} So $h_1$ is the time @, plus $h_D$ times the chance of
+        ending at depth $D$, plus $h_1$ times the chance of a jump to depth 1. The same reasoning from just
+        below $D$, put into the equation at depth $D$, gives a second linear equation for $h_1$ and $h_D$.
+        The two give $T$.""",
+        page.shown["closing"],
     )
+
+
+def _has_jumps(expander: RecurrenceExpansion) -> bool:
+    inner = expander.tail.recurrence.inner
+    return bool(inner.first != 0 or inner.last != 0)
 
 
 def _is_tridiagonal(expander: RecurrenceExpansion) -> bool:
@@ -128,6 +140,13 @@ class FromRecurrence:
             if formal and mode:
                 self._solution(name, formal, mode.level, sp.S.Zero, ",")
         self._solution("y_*", particular, modes.particular_level, self.source, ".")
+        for move, words in _EXITS.items():
+            if _has_jumps(self.expander) and move in self.tail.sources:
+                start, terms = self.tail.sources[move]
+                source = self._in_d(terms, start)
+                page.say(f"For the chance of {words}, the right side is @, and in the same way", source)
+                name = rf"y_{{\mathrm{{{move}}}}}"
+                self._solution(name, self.solver.particular(move), modes.particular_level, source, ".")
         if rising and _is_tridiagonal(self.expander):
             self._last_depth(rising, falling, particular)
         page.say(

@@ -29,11 +29,16 @@ class FromClosedForm:
 
     def explain(self) -> None:
         page, formula = self.page, self.formula
+        if not list(_growing_parts(formula)):
+            page.say("For @ the closed form is rational in $D$. Sorted by size, it is", self.within.where)
+            return
         if formula in page.shown:
             page.say("For @ the closed form is again @.", self.within.where, page.shown[formula])
         else:
-            page.name_constants(formula, self.within.penalty)
-            page.say("For @ the closed form is", self.within.where)
+            if page.name_constants(formula, self.within):
+                page.say("With them, it is")
+            else:
+                page.say("For @ the closed form is", self.within.where)
             page.shown[formula] = page.show("T", plain(formula))
         used = {part: self._once(part) for part in dict.fromkeys(_growing_parts(formula))}
         outermost = formula.xreplace(names := {part: sp.Dummy() for part in used})

@@ -52,5 +52,5 @@ def comparison_table(page: Page, automaton: Subject, remainders: Remainders) -> 
     middle: list[Cell] = ["first term", ("all of ", step)] if series else []
     caption = say(r"$\Omega_D$ at $c=(1/5,\,3/5)$, to 12 digits.")
     table = chapter.add(Table((Math("D", "D"), "exact", *middle, "mpmath"), tuple(rows), caption))
-    chapter.say("The last column of @ comes from a numerical solve of the whole chain.", table)
+    chapter.say("The mpmath column of @ comes from a numerical solve of the whole chain.", table)
     chapter.check(NUMERICAL, outcomes, "The exact and the mpmath values of @ agree to 50 digits.", table)
