@@ -9,9 +9,15 @@ import psafa_symbolic as ps
 from psafa_symbolic.algebra.special.formula import plain
 from psafa_symbolic.algebra.special.named import Named
 from psafa_symbolic.closed_form import generating
+from psafa_symbolic.derivation import (
+    forms_generating_function,
+    forms_mean_change,
+    forms_one_way,
+    forms_roots,
+    forms_two_solutions,
+)
 from psafa_symbolic.derivation.chapter import Chapter
 from psafa_symbolic.derivation.closed_forms import closed_forms
-from psafa_symbolic.derivation.forms import generating_function, mean_change, one_way, roots, two_solutions
 from psafa_symbolic.report.typeset.markdown import to_markdown
 
 
@@ -59,15 +65,25 @@ def doubled(found):
 @pytest.mark.parametrize(
     ("owner", "name", "spoil", "automaton"),
     [
-        (mean_change, "shortfall", doubled, ps.ambivalent()),
-        (one_way, "shortfall", lambda x: x * x, ps.ambivalent()),
-        (one_way, "solved_visits", doubled, ps.optimistic()),
-        (roots, "solved_visits", doubled, ps.tsetlin()),
-        (roots, "constant_fit", lambda x: x._replace(solution=[1, *x.solution[1:]]), ps.krinsky()),
-        (generating_function, "minor_series", lambda x: x._replace(solution=x.solution**2), ps.pessimistic()),
-        (generating_function, "minor_series", lambda x: x._replace(trailing=sp.S.One), ps.pessimistic()),
-        (generating_function, "_coefficient", doubled, ps.pessimistic()),
-        (two_solutions, "end_visits", doubled, ps.pessimistic("1/(d+1)")),
+        (forms_mean_change, "shortfall", doubled, ps.ambivalent()),
+        (forms_one_way, "shortfall", lambda x: x * x, ps.ambivalent()),
+        (forms_one_way, "solved_visits", doubled, ps.optimistic()),
+        (forms_roots, "solved_visits", doubled, ps.tsetlin()),
+        (forms_roots, "constant_fit", lambda x: x._replace(solution=[1, *x.solution[1:]]), ps.krinsky()),
+        (
+            forms_generating_function,
+            "minor_series",
+            lambda x: x._replace(solution=x.solution**2),
+            ps.pessimistic(),
+        ),
+        (
+            forms_generating_function,
+            "minor_series",
+            lambda x: x._replace(trailing=sp.S.One),
+            ps.pessimistic(),
+        ),
+        (forms_generating_function, "_coefficient", doubled, ps.pessimistic()),
+        (forms_two_solutions, "end_visits", doubled, ps.pessimistic("1/(d+1)")),
         (generating.Kernel, "minimal", lambda x: replace(x, value=x.step), ps.pessimistic("1/(d+1)")),
     ],
 )

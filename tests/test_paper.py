@@ -7,8 +7,8 @@ from command import psafa
 from tex import compile_tex, needs_tex
 
 from psafa_symbolic import InvalidInput
+from psafa_symbolic.derivation import forms_mean_change
 from psafa_symbolic.derivation.chapter import Chapter
-from psafa_symbolic.derivation.forms import mean_change
 from psafa_symbolic.paper import appendices, publish
 
 DERIVATIONS = Path(__file__).parents[1] / "derivations"
@@ -28,8 +28,8 @@ def test_the_derivations_compile_with_no_overfull_line(source, tmp_path):
 
 
 def test_a_wrong_step_stops_reproduce(monkeypatch, tmp_path):
-    right = mean_change.shortfall
-    monkeypatch.setattr(mean_change, "shortfall", lambda equation: right(equation) + 1)
+    right = forms_mean_change.shortfall
+    monkeypatch.setattr(forms_mean_change, "shortfall", lambda equation: right(equation) + 1)
     monkeypatch.setattr(
         publish, "CHAPTERS", {"B": lambda **schedule: appendices.appendix(appendices.OUTLINES[1])}
     )

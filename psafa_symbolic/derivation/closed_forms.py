@@ -13,11 +13,11 @@ from ..errors import NoClosedForm, NotErgodic
 from ..recurrence.recurrence import simple_recurrence_of
 from ..symbols import D, d
 from .chapter import Chapter
-from .forms.both_ways import both_ways, confluence, threshold
-from .forms.one_way import by_differentiation, product_visits, products
-from .forms.page import Page, cases, equal, listing
-from .forms.roots import characteristic_roots, power_visits
-from .forms.samples import c, tau
+from .forms_both_ways import both_ways, confluence, threshold
+from .forms_one_way import by_differentiation, product_visits, products
+from .forms_page import Page, cases, equal, listing
+from .forms_roots import characteristic_roots, power_visits
+from .forms_samples import c, tau
 from .subject import Subject
 
 

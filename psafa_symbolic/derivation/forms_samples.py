@@ -6,10 +6,10 @@ from functools import cache, cached_property
 import sympy as sp
 from flint import arb, ctx, fmpq
 
-from ...algebra.balls import NotEnclosed, Real
-from ...closed_form.equation import Equation
-from ...closed_form.verifier import AtPoint, SmallBranch, generic_points
-from ...symbols import C, D, d
+from ..algebra.balls import NotEnclosed, Real
+from ..closed_form.equation import Equation
+from ..closed_form.verifier import AtPoint, SmallBranch, generic_points
+from ..symbols import C, D, d
 
 c, T = sp.Symbol("c"), sp.Dummy("T")
 tau, K = sp.IndexedBase("tau"), sp.IndexedBase("K")

@@ -4,14 +4,14 @@ from typing import Any
 
 import sympy as sp
 
-from ...algebra.ratio import Element
-from ...algebra.special.cases import Piecewise
-from ...closed_form.equation import Equation
-from ...recurrence.recurrence import Recurrence
-from ...report.typeset.blocks import Inline, Terms
-from ...symbols import C, D, d
-from ..chapter import NUMERICAL, Chapter, notation
-from .samples import Samples, T, c
+from ..algebra.ratio import Element
+from ..algebra.special.cases import Piecewise
+from ..closed_form.equation import Equation
+from ..recurrence.recurrence import Recurrence
+from ..report.typeset.blocks import Inline, Terms
+from ..symbols import C, D, d
+from .chapter import NUMERICAL, Chapter, notation
+from .forms_samples import Samples, T, c
 
 w = sp.IndexedBase("w")
 

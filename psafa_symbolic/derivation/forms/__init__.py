@@ -1,1 +1,0 @@
-"""The steps of each method that gives a closed form, as they are typeset."""
