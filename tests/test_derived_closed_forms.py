@@ -99,3 +99,9 @@ def test_names_stay_out_of_the_plain_formula():
     found = ps.pessimistic("1/(d+1)").sojourn("1/5", ps.D)
     assert not plain(found).atoms(Named)
     assert "Smaller" not in str(found) + sp.latex(found) + str(found.subs(ps.D, 4))
+
+
+def test_the_typeset_sojourn_has_three_names_with_meanings():
+    text = ps.latex(ps.pessimistic("1/(d+1)").sojourn("c", ps.D))
+    assert "A_1" not in text
+    assert all(name in text for name in ("Z_1", r"\Delta_Y", r"\Delta_Z", "smaller solution"))

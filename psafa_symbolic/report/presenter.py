@@ -13,6 +13,7 @@ from ..model.reading.values import is_sequence
 from ..result import Result
 from ..symbols import D, d
 from .definitions import with_definitions
+from .named_parts import with_named_parts
 from .typeset.blocks import OMEGA, PENALTY, SOJOURN, Block, Blocks, Equation, Math
 
 QUANTITIES = {
@@ -47,7 +48,7 @@ def _shown(shown: Shown) -> Blocks:
 
 def formula_blocks(results: dict[str | None, sp.Basic]) -> Blocks:
     """Formulas by name. Sojourns and visits that have cases are named, and each is set once, below."""
-    results = {name: plain(x) for name, x in results.items()}
+    results = {name: plain(x, named=True) for name, x in results.items()}
     inner = {p for x in results.values() for p in x.atoms(sp.Piecewise) if p is not x}
     names: dict[sp.Expr, sp.Expr] = {}
     for cases in sorted(inner, key=lambda each: str(sorted(map(str, each.free_symbols)))):
@@ -56,7 +57,7 @@ def formula_blocks(results: dict[str | None, sp.Basic]) -> Blocks:
         names[cases] = name if name.args and name not in names.values() else sp.Symbol(f"F_{len(names) + 1}")
     equations = [Equation(_left_side(name), x.xreplace(names)) for name, x in results.items()]
     equations += [Equation(name, cases) for cases, name in names.items()]
-    return [block for equation in equations for block in with_definitions(equation)]
+    return [block for equation in equations for block in with_named_parts(equation)]
 
 
 def _left_side(name: str | None) -> Math | sp.Basic | None:

@@ -10,7 +10,7 @@ from flint import ctx, fmpq
 from ..algebra.balls import NotEnclosed, Real
 from ..algebra.long_numbers import to_rational
 from ..algebra.special.cases import Piecewise
-from ..algebra.special.formula import as_node, formula
+from ..algebra.special.formula import as_node, formula, plain
 from ..algebra.special.substitution import substituted
 from ..closed_form.sojourn import closed_sojourn
 from ..closed_form.states import closed_visits
@@ -44,6 +44,7 @@ def in_users_symbols(
     recurrence: Recurrence,
     penalty: sp.Expr,
     names: dict[sp.Expr, sp.Expr],
+    named: bool = False,
 ) -> sp.Expr:
     """A formula derived for the inner penalty C, with the user's penalty, depth and position put in."""
     found = derive(recurrence, C if penalty.free_symbols else penalty)
@@ -52,7 +53,7 @@ def in_users_symbols(
     for index in found.atoms(sp.Symbol) - found.free_symbols:
         if index.name in taken:
             found = found.xreplace({index: fresh_index(found, *values.values())})
-    return substituted(found, values)
+    return substituted(found, values, named=named)
 
 
 def by_position(
@@ -68,9 +69,9 @@ def by_position(
 
 def _sojourn(recurrence: Recurrence, penalty: sp.Expr, depth: sp.Expr) -> sp.Expr:
     """T as one node, which steps through the depths where its closed form is slow or cannot be enclosed."""
-    found = in_users_symbols(closed_sojourn, recurrence, penalty, {D: depth})
+    found = in_users_symbols(closed_sojourn, recurrence, penalty, {D: depth}, named=True)
     if not found.free_symbols & depth.free_symbols:
-        return found
+        return plain(found)
     stepped = partial(_stepped, recurrence, penalty, depth, not found.has(sp.Sum))
     return as_node(found, stepped if recurrence.is_plain else None)
 
