@@ -82,12 +82,16 @@ def beats(one: BestDepth, other: BestDepth) -> bool:
     return bool(one.excess_penalty * (1 + one.error) < other.excess_penalty * (1 - other.error))
 
 
+def built_in(environment: Environment) -> list[Automaton]:
+    """The built-in automata that can take this many actions."""
+    every = [make() for make in (*PSAFA.values(), *CLASSICAL.values())]
+    return [a for a in every if environment.actions == 2 or not isinstance(a.design, Counter)]
+
+
 def compare(c: Any, depth: Any = 8, automata: Automata | None = None, max_depth: Any = 10_000) -> Comparison:
     """M for each automaton at one common depth and at its own best depth; by default, for all built in."""
     environment, common = read_environment(c), read_whole_depth(depth)
-    if automata is None:
-        built_in = [make() for make in (*PSAFA.values(), *CLASSICAL.values())]
-        automata = [a for a in built_in if environment.actions == 2 or not isinstance(a.design, Counter)]
+    automata = built_in(environment) if automata is None else automata
     rows = [
         Standing(a, a.expected_penalty(environment, common, _DIGITS), a.best_depth(environment, max_depth))
         for a in read_automata(automata)

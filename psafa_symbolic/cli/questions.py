@@ -10,6 +10,7 @@ import typer
 from ..algebra.special.formula import plain
 from ..asymptotics.expansion import Expansion
 from ..automata.automaton import Automaton
+from ..automata.comparison import built_in
 from ..automata.comparison import compare as compare_automata
 from ..errors import InvalidInput, Unreachable
 from ..model.environment import read_penalties
@@ -132,10 +133,7 @@ def compare(
         )
     options = {"reward": reward, "penalty": penalty, "entry": entry, "theta": theta, "theta_last": theta_last}
     given = {key: value for key, value in options.items() if value is not None}
-    automata = None
-    if given:
-        # Which of the built-in automata can play these penalties is the comparison's to say.
-        automata = [own_rules(**given), *(row.automaton for row in compare_automata(environment, 1, None, 1))]
+    automata = [own_rules(**given), *built_in(environment)] if given else None
     result = compare_automata(environment, depth, automata)
     if plot is not None:
         from matplotlib.figure import Figure
