@@ -170,8 +170,12 @@ def test_the_recurrence_agrees_with_each_closed_form(automaton, value, monkeypat
 
 @pytest.mark.parametrize(
     ("automaton", "value", "depth"),
-    [(ps.pessimistic("max(1/d,0.01)"), 0.6, 260), (ps.by_depth("up", {d - 2: 1}), 0.2, 900)],
-    ids=["late constant rate", "two down"],
+    [
+        (ps.pessimistic("max(1/d,0.01)"), 0.6, 260),
+        (ps.by_depth("up", {d - 2: 1}), 0.2, 900),
+        (ps.by_depth("up", {d - 2: 1}), 0.6, 300),
+    ],
+    ids=["late constant rate", "two down", "two down, inward"],
 )
 def test_the_constants_of_exponentially_smaller_terms(automaton, value, depth):
     series = automaton.expansion(value, 4, of="sojourn")

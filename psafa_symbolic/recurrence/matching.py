@@ -142,6 +142,8 @@ class Matching:
         self.constants = self.far.connected(
             depth, [self._stepper.front(depth + k) for k in range(stride)], value
         )
+        if not self.is_proved:
+            self.constants = {key: widened(arb(x), -self.bits) for key, x in self.constants.items()}
         further = depth + _CHECKED_FURTHER if self.is_proved else 2 * depth
         if self._agrees(further, self._stepper.front(further)):
             self.holds_from = further
