@@ -7,7 +7,7 @@ import sympy as sp
 from command import psafa
 
 import psafa_symbolic as ps
-from psafa_symbolic.derivation.chapter import Chapter
+from psafa_symbolic.derivation.page.chapter import Chapter
 from psafa_symbolic.paper import claims_on_chains, claims_on_limits, other_schedules, reach, spectrum
 from psafa_symbolic.paper.audit import findings
 from psafa_symbolic.paper.chosen_schedule import psafas

@@ -5,9 +5,9 @@ import sympy as sp
 
 import psafa_symbolic as ps
 from psafa_symbolic.closed_form.sums import GeneralForm
-from psafa_symbolic.derivation import balance, model, tridiagonal
-from psafa_symbolic.derivation.chapter import Chapter
-from psafa_symbolic.derivation.rows import Rows
+from psafa_symbolic.derivation.finite import balance, model, tridiagonal
+from psafa_symbolic.derivation.finite.rows import Rows
+from psafa_symbolic.derivation.page.chapter import Chapter
 from psafa_symbolic.derivation.whole import finite_chain
 from psafa_symbolic.paper.publish import write
 from psafa_symbolic.recurrence.elimination import Front

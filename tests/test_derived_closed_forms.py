@@ -9,15 +9,13 @@ import psafa_symbolic as ps
 from psafa_symbolic.algebra.special.formula import plain
 from psafa_symbolic.algebra.special.named import Named
 from psafa_symbolic.closed_form import generating
-from psafa_symbolic.derivation import (
-    forms_generating_function,
-    forms_mean_change,
-    forms_one_way,
-    forms_roots,
-    forms_two_solutions,
-)
-from psafa_symbolic.derivation.chapter import Chapter
-from psafa_symbolic.derivation.closed_forms import closed_forms
+from psafa_symbolic.derivation.closed import generating_function as forms_generating_function
+from psafa_symbolic.derivation.closed import mean_change as forms_mean_change
+from psafa_symbolic.derivation.closed import one_way as forms_one_way
+from psafa_symbolic.derivation.closed import roots as forms_roots
+from psafa_symbolic.derivation.closed import two_solutions as forms_two_solutions
+from psafa_symbolic.derivation.closed.methods import closed_forms
+from psafa_symbolic.derivation.page.chapter import Chapter
 from psafa_symbolic.report.typeset.markdown import to_markdown
 
 

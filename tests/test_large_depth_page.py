@@ -10,11 +10,12 @@ from sympy import Rational as R
 import psafa_symbolic as ps
 from psafa_symbolic import D
 from psafa_symbolic.asymptotics.sojourns import expander
-from psafa_symbolic.derivation import deep_checks, deep_series
-from psafa_symbolic.derivation.chapter import Chapter
-from psafa_symbolic.derivation.deep_limit import large_depth
-from psafa_symbolic.derivation.deep_page import Page, Range
-from psafa_symbolic.derivation.deep_recurrence import FromRecurrence
+from psafa_symbolic.derivation.deep import checks as deep_checks
+from psafa_symbolic.derivation.deep import series as deep_series
+from psafa_symbolic.derivation.deep.limit import large_depth
+from psafa_symbolic.derivation.deep.page import Page, Range
+from psafa_symbolic.derivation.deep.recurrence import FromRecurrence
+from psafa_symbolic.derivation.page.chapter import Chapter
 from psafa_symbolic.report.typeset.blocks import Equation
 from psafa_symbolic.report.typeset.markdown import to_markdown
 

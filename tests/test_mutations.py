@@ -15,7 +15,7 @@ from psafa_symbolic import D, d
 from psafa_symbolic.algebra.special import enclosures
 from psafa_symbolic.checks import deep_routes
 from psafa_symbolic.closed_form import constant_rates, generating, products, sums, two_sided
-from psafa_symbolic.derivation import deep_checks
+from psafa_symbolic.derivation.deep import checks as deep_checks
 from psafa_symbolic.paper import claims_on_chains
 from psafa_symbolic.recurrence import block_stepping, compiled, matching, stepping, steps
 from psafa_symbolic.solve import array_forms, by_formula

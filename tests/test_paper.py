@@ -7,8 +7,8 @@ from command import psafa
 from tex import compile_tex, needs_tex
 
 from psafa_symbolic import InvalidInput
-from psafa_symbolic.derivation import forms_mean_change
-from psafa_symbolic.derivation.chapter import Chapter
+from psafa_symbolic.derivation.closed import mean_change as forms_mean_change
+from psafa_symbolic.derivation.page.chapter import Chapter
 from psafa_symbolic.paper import appendices, publish
 
 DERIVATIONS = Path(__file__).parents[1] / "derivations"

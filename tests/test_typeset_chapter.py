@@ -8,7 +8,7 @@ from tex import compile_tex, needs_tex
 from typeset_samples import ambivalent, c, polynomial
 
 import psafa_symbolic as ps
-from psafa_symbolic.derivation.chapter import EXACT, Chapter
+from psafa_symbolic.derivation.page.chapter import EXACT, Chapter
 from psafa_symbolic.errors import CheckFailed, InvalidInput
 from psafa_symbolic.report.typeset.blocks import SOJOURN, Cases, Table, notation, say
 

@@ -5,7 +5,7 @@ from typing import Any
 import sympy as sp
 
 from ..algebra.field import Field
-from ..derivation.chapter import Chapter
+from ..derivation.page.chapter import Chapter
 from ..derivation.whole import derive
 from ..dynamics.learning import LearningCurve, learning_curve
 from ..dynamics.sensitivity import Sensitivity, sensitivity

@@ -3,10 +3,13 @@
 from ..errors import InvalidInput
 from ..model.rules import Rules
 from ..solve.every_depth import last_depth
-from . import balance, closed_forms, deep_limit, model, passages, tridiagonal
-from .chapter import Chapter
-from .rows import Rows, c
-from .subject import Subject
+from .closed import methods as closed_forms
+from .deep import limit as deep_limit
+from .finite import balance, model, passages, tridiagonal
+from .finite.rows import Rows
+from .page.chapter import Chapter
+from .page.letters import c
+from .page.subject import Subject
 
 
 def derive(automaton: Subject, chapter: Chapter) -> Chapter:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from .. import plot
 from ..automata.automaton import Automaton
-from ..derivation import deep_limit
-from ..derivation.chapter import Chapter
+from ..derivation.deep import limit as deep_limit
+from ..derivation.page.chapter import Chapter
 from ..derivation.whole import add_steps
 from ..errors import Undecided
 from .chosen_schedule import psafas
@@ -52,7 +52,7 @@ OUTLINES = (
 )
 _HIGH_PENALTIES = ("3/5", "4/5")
 _PAPER = (
-    "P. S. Aggarwal, C. Liu and L. Levitin, on the Probabilistically-Switch-Action-on-Failure automaton. "
+    "P. S. Aggarwal, C. Liu and L. Levitin, their paper on the PSAFA. "
     "The appendices that it cites are in their preprint, TechRxiv 19425761 (2022), which we have not seen."
 )
 

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from ..derivation.chapter import Chapter
+from ..derivation.page.chapter import Chapter
 from ..report.typeset.blocks import Code, Paragraph, Table, say
 from .chosen_schedule import psafas, schedule_in_words
 from .claims_on_chains import claims_on_chains

@@ -11,7 +11,7 @@ from .. import plot
 from ..automata.automaton import Automaton
 from ..automata.catalogue import krinsky, krylov, star, tsetlin, tsetlin_g
 from ..automata.comparison import Comparison, Standing, beats, compare
-from ..derivation.chapter import NUMERICAL, Chapter
+from ..derivation.page.chapter import NUMERICAL, Chapter
 from ..model.environment import switching
 from ..report.presenter import present
 from ..report.typeset.blocks import Math, Paragraph, Table, say

@@ -11,7 +11,7 @@ from ..algebra.field import Field
 from ..algebra.linear import solve_linear
 from ..automata.automaton import Automaton
 from ..automata.catalogue import PSAFA, ambivalent, by_depth, optimistic, pessimistic, tsetlin
-from ..derivation.chapter import EXACT, general_case, same
+from ..derivation.page.chapter import EXACT, general_case, same
 from ..errors import Undecided
 from ..model.environment import penalties
 from ..model.validity import is_nonincreasing

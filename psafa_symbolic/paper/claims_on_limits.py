@@ -14,7 +14,7 @@ import sympy as sp
 from ..asymptotics.optimality import Optimality
 from ..automata.automaton import Automaton
 from ..automata.catalogue import ambivalent, optimistic, pessimistic
-from ..derivation.chapter import same
+from ..derivation.page.chapter import same
 from ..errors import Undecided
 from ..report.typeset.blocks import Paragraph, say
 from ..symbols import D

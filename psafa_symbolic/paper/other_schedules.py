@@ -9,7 +9,7 @@ from ..asymptotics.sojourns import require_recurrence
 from ..automata.automaton import Automaton
 from ..automata.catalogue import PSAFA
 from ..automata.functions import sweep
-from ..derivation.chapter import NUMERICAL, Chapter, notation
+from ..derivation.page.chapter import NUMERICAL, Chapter, notation
 from ..model.domain import Domain
 from ..recurrence.settling import NotRational
 from ..recurrence.tail import Tail

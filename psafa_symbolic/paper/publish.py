@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..derivation.chapter import Chapter
+from ..derivation.page.chapter import Chapter
 from ..errors import PsafaError
 from ..report.typeset.latex import latex_document, to_latex
 from ..report.typeset.markdown import to_markdown

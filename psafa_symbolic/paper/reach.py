@@ -3,7 +3,7 @@
 import sympy as sp
 
 from ..automata.catalogue import fan
-from ..derivation.chapter import EXACT, PROVED, Chapter, notation, same
+from ..derivation.page.chapter import EXACT, PROVED, Chapter, notation, same
 from ..report.typeset.blocks import SOJOURN
 from ..symbols import D, d, theta
 from .family import MEMBERS, c, equation_of, m, offset, weight, x, y

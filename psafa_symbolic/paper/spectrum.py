@@ -7,7 +7,7 @@ import sympy as sp
 from .. import plot
 from ..automata.automaton import Automaton
 from ..automata.catalogue import PSAFA, ambivalent, fan, optimistic
-from ..derivation.chapter import EXACT, NUMERICAL, PROVED, Chapter, general_case, notation, same
+from ..derivation.page.chapter import EXACT, NUMERICAL, PROVED, Chapter, general_case, notation, same
 from ..report.typeset.blocks import SOJOURN, Cases, Table, say
 from ..symbols import D, d
 from ..symbols import theta as generic

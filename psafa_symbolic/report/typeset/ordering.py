@@ -46,6 +46,9 @@ def ordered_terms(expr: sp.Add) -> list[sp.Expr]:
     return [terms[lead], *terms[:lead], *terms[lead + 1 :]]
 
 
+_UNKNOWNS = ("tau", "K", "h", "pi")
+
+
 def _rank(power: Power) -> tuple[int, str]:
     base, exponent = power
     if base.is_Number:
@@ -53,7 +56,8 @@ def _rank(power: Power) -> tuple[int, str]:
     if not exponent.is_Integer and not (base.is_NumberSymbol and exponent.is_Number):
         return 6, _label(base)
     if base.is_Indexed and base.base != theta:
-        return 8, _label(base)  # an unknown of an equation stands after its coefficient
+        # An unknown of an equation stands after its coefficient.
+        return (9 if base.base.name in _UNKNOWNS else 8), _label(base)
     if base is sp.E:
         return 2, "e"  # after π
     if base.is_Atom or base.is_Indexed:

@@ -6,13 +6,13 @@ from functools import cache, cached_property
 import sympy as sp
 from flint import arb, ctx, fmpq
 
-from ..algebra.balls import NotEnclosed, Real
-from ..closed_form.equation import Equation
-from ..closed_form.verifier import AtPoint, SmallBranch, generic_points
-from ..symbols import C, D, d
+from ...algebra.balls import NotEnclosed, Real
+from ...closed_form.equation import Equation
+from ...closed_form.verifier import AtPoint, SmallBranch, generic_points
+from ...symbols import C, D, d
+from ..page.letters import K, c, tau
 
-c, T = sp.Symbol("c"), sp.Dummy("T")
-tau, K = sp.IndexedBase("tau"), sp.IndexedBase("K")
+T = sp.Dummy("T")
 DEPTHS = (2, 5)
 _POINTS, _BITS, _AGREED_BITS = 2, 256, 80
 

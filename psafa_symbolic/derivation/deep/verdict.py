@@ -5,19 +5,19 @@ from functools import partial
 import sympy as sp
 from flint import fmpq
 
-from ..asymptotics.sojourns import order_of_sojourn
-from ..asymptotics.spans import PENALTY as SPAN_PENALTY
-from ..asymptotics.spans import Span, spans
-from ..model.domain import Domain
-from ..model.rules import Rules
-from ..recurrence.leading import leading
-from ..recurrence.order import UNIT
-from ..recurrence.recurrence import Recurrence
-from ..report.typeset.blocks import Cell, Inline, Table, say
-from ..report.typeset.conditions import chained
-from ..symbols import C, D, d
-from .chapter import Chapter, notation
-from .deep_page import PENALTY
+from ...asymptotics.sojourns import order_of_sojourn
+from ...asymptotics.spans import PENALTY as SPAN_PENALTY
+from ...asymptotics.spans import Span, spans
+from ...model.domain import Domain
+from ...model.rules import Rules
+from ...recurrence.leading import leading
+from ...recurrence.order import UNIT
+from ...recurrence.recurrence import Recurrence
+from ...report.typeset.blocks import Cell, Inline, Table, say
+from ...report.typeset.conditions import chained
+from ...symbols import C, D, d
+from ..page.chapter import Chapter, notation
+from .page import PENALTY
 
 
 def argue_from_orders(chapter: Chapter, recurrence: Recurrence) -> None:
@@ -72,9 +72,9 @@ def many_actions(chapter: Chapter) -> None:
     )
     chapter.say(
         r"""There are fewer than $r$ terms, so $M\to c_{\min}$ if $\Omega_D\to\infty$ against every worse
-        action. If $\ell$ actions tie for the least penalty, they have the same $T$, and the share of each
-        tends to $1/\ell$. Conversely, the worse actions together have a share of at least
-        $1/(1+\ell\Omega_D)$, with the odds against any one of them. If those odds do not tend to infinity,
+        action. If $r_0$ actions tie for the least penalty, they have the same $T$, and the share of each
+        tends to $1/r_0$. Conversely, the worse actions together have a share of at least
+        $1/(1+r_0\Omega_D)$, with the odds against any one of them. If those odds do not tend to infinity,
         $M$ does not tend to $c_{\min}$."""
     )
 

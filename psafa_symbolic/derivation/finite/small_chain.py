@@ -5,14 +5,14 @@ from functools import cached_property
 
 import sympy as sp
 
-from ..algebra.field import Field
-from ..algebra.ratio import Element
-from ..errors import NotErgodic
-from ..markov.elimination import stationary_distribution
-from ..markov.transitions import Numbers, Weights, build_chain
-from ..model.environment import Environment
-from ..model.rules import Rules
-from ..symbols import D
+from ...algebra.field import Field
+from ...algebra.ratio import Element
+from ...errors import NotErgodic
+from ...markov.elimination import stationary_distribution
+from ...markov.transitions import Numbers, Weights, build_chain
+from ...model.environment import Environment
+from ...model.rules import Rules
+from ...symbols import D
 
 Known = Mapping[sp.Basic, Element]
 

@@ -3,13 +3,14 @@
 import sympy as sp
 from flint import fmpq
 
-from ..model.environment import penalties
-from ..model.rules import SWITCH, Rules
-from ..report.typeset.blocks import Math, Terms, notation
-from ..solve.every_depth import last_depth
-from ..symbols import D, d
-from .chapter import EXACT, Chapter
-from .rows import CHECKED_DEPTHS, Rows, at, c, tau
+from ...model.environment import penalties
+from ...model.rules import SWITCH, Rules
+from ...report.typeset.blocks import Math, Terms, notation
+from ...solve.every_depth import last_depth
+from ...symbols import D, d
+from ..page.chapter import EXACT, Chapter
+from ..page.letters import at, c, tau
+from .rows import CHECKED_DEPTHS, Rows
 from .small_chain import SmallChain
 
 _KRINSKY = "V. I. Krinsky, Problemy Peredachi Informatsii 2(2), 1966, 43-53."

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 import sympy as sp
 from flint import arb, ctx, fmpq
 
-from ..algebra.balls import BallEvaluator
-from ..algebra.field import horner
-from ..algebra.ratio import Element
-from ..asymptotics.from_recurrence import RecurrenceExpansion
-from ..asymptotics.functions import SeriesEvaluator
-from ..recurrence.formal import Formal, Solver
-from ..recurrence.leading import leading
-from ..recurrence.modes import Mode
-from ..recurrence.order import FACTORIAL, LOGARITHM, POWER, Order
-from ..report.typeset.blocks import Equation, Terms
-from ..symbols import D, d
-from .chapter import notation
-from .deep_page import Page, Range, first_terms, given
+from ...algebra.balls import BallEvaluator
+from ...algebra.field import horner
+from ...algebra.ratio import Element
+from ...asymptotics.from_recurrence import RecurrenceExpansion
+from ...asymptotics.functions import SeriesEvaluator
+from ...recurrence.formal import Formal, Solver
+from ...recurrence.leading import leading
+from ...recurrence.modes import Mode
+from ...recurrence.order import FACTORIAL, LOGARITHM, POWER, Order
+from ...report.typeset.blocks import Equation, Terms
+from ...symbols import D, d
+from ..page.chapter import notation
+from .page import Page, Range, first_terms, given
 
 _SHOWN, _LENGTH = 3, 6
 _FAR_BITS = 800  # of 1/x, which must outweigh the large coefficients near the end of a range

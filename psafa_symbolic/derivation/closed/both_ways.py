@@ -2,15 +2,16 @@
 
 import sympy as sp
 
-from ..algebra.special.functions import RisingRatio
-from ..closed_form.generating import Kernel
-from ..closed_form.two_sided import before_first, drift_directions
-from ..symbols import D, d
-from . import forms_generating_function as series
-from . import forms_two_solutions as pair
-from .forms_mean_change import from_end_terms, mean_change
-from .forms_page import Page, at, equal, in_order, listing, times
-from .forms_samples import T, c, tau
+from ...algebra.special.functions import RisingRatio
+from ...closed_form.generating import Kernel
+from ...closed_form.two_sided import before_first, drift_directions
+from ...symbols import D, d
+from ..page.letters import at, c, listing, tau
+from . import generating_function as series
+from . import two_solutions as pair
+from .mean_change import from_end_terms, mean_change
+from .page import Page, equal, in_order, times
+from .samples import T
 
 phi = sp.IndexedBase("phi")
 

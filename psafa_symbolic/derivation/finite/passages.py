@@ -2,15 +2,15 @@
 
 import sympy as sp
 
-from ..algebra.ratio import Element
-from ..model.rules import Entry
-from ..recurrence.elimination import Front, Passage, sojourn
-from ..recurrence.recurrence import Rates
-from ..report.typeset.blocks import Inline, notation
-from ..symbols import D, d
-from .chapter import EXACT, Chapter
-from .model import listed
-from .rows import Rows, at
+from ...algebra.ratio import Element
+from ...model.rules import Entry
+from ...recurrence.elimination import Front, Passage, sojourn
+from ...recurrence.recurrence import Rates
+from ...report.typeset.blocks import Inline, notation
+from ...symbols import D, d
+from ..page.chapter import EXACT, Chapter
+from ..page.letters import at, listed
+from .rows import Rows
 from .small_chain import SmallChain
 
 _ZERO, _ONE = sp.S.Zero, sp.S.One

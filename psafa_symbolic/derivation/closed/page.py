@@ -4,14 +4,15 @@ from typing import Any
 
 import sympy as sp
 
-from ..algebra.ratio import Element
-from ..algebra.special.cases import Piecewise
-from ..closed_form.equation import Equation
-from ..recurrence.recurrence import Recurrence
-from ..report.typeset.blocks import Inline, Terms
-from ..symbols import C, D, d
-from .chapter import NUMERICAL, Chapter, notation
-from .forms_samples import Samples, T, c
+from ...algebra.ratio import Element
+from ...algebra.special.cases import Piecewise
+from ...closed_form.equation import Equation
+from ...recurrence.recurrence import Recurrence
+from ...report.typeset.blocks import Inline, Terms
+from ...symbols import C, D, d
+from ..page.chapter import NUMERICAL, Chapter, notation
+from ..page.letters import at, c
+from .samples import Samples, T
 
 w = sp.IndexedBase("w")
 
@@ -118,17 +119,8 @@ def cases(formula: sp.Expr) -> list[tuple[sp.Expr, sp.Basic]]:
     return [tuple(x) for x in formula.args] if isinstance(formula, sp.Piecewise) else [(formula, sp.true)]
 
 
-def at(expr: sp.Expr, position: sp.Expr | int) -> sp.Expr:
-    return expr.xreplace({d: sp.S(position)})
-
-
 def equal(left: sp.Expr, right: sp.Expr) -> sp.Basic:
     return sp.Eq(left, right, evaluate=False)
-
-
-def listing(count: int) -> str:
-    """The places for that many values in a sentence."""
-    return " and ".join(filter(None, [", ".join("@" * (count - 1)), "@"]))
 
 
 def times(factor: sp.Expr, other: sp.Expr) -> sp.Expr:

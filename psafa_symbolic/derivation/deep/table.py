@@ -6,17 +6,17 @@ from dataclasses import replace
 import mpmath
 import sympy as sp
 
-from ..algebra.balls import digits_of
-from ..asymptotics.expansion import Expansion
-from ..checks.agreement import agreeing_digits, mpmath_values
-from ..errors import Undecided
-from ..model.environment import read_environment
-from ..report.typeset.blocks import Cell, Math, Table, say
-from ..symbols import D
-from .chapter import NUMERICAL
-from .deep_checks import Remainders
-from .deep_page import Page, holds_special_values
-from .subject import Subject
+from ...algebra.balls import digits_of
+from ...asymptotics.expansion import Expansion
+from ...checks.agreement import agreeing_digits, mpmath_values
+from ...errors import Undecided
+from ...model.environment import read_environment
+from ...report.typeset.blocks import Cell, Math, Table, say
+from ...symbols import D
+from ..page.chapter import NUMERICAL
+from ..page.subject import Subject
+from .checks import Remainders
+from .page import Page, holds_special_values
 
 EXAMPLE = (sp.Rational(1, 5), sp.Rational(3, 5))
 _DEPTHS = (3, 10, 100, 300)

@@ -5,24 +5,24 @@ from dataclasses import replace
 
 import sympy as sp
 
-from ..asymptotics.expansion import Expansion
-from ..asymptotics.from_closed_form import ClosedFormExpansion
-from ..asymptotics.sojourns import expander, require_recurrence
-from ..errors import LimitExceeded, NotErgodic, Undecided
-from ..model.domain import Domain
-from ..model.rules import Rules
-from ..recurrence.recurrence import Recurrence
-from ..recurrence.settling import NotRational
-from ..symbols import D
-from . import deep_odds
-from .chapter import EXACT, NUMERICAL, Chapter
-from .deep_checks import Remainders, probes
-from .deep_page import PENALTY, Page, Range, holds_special_values
-from .deep_recurrence import FromRecurrence
-from .deep_series import FromClosedForm
-from .deep_table import EXAMPLE, comparison_table
-from .deep_verdict import argue_from_orders, many_actions, verdict
-from .subject import Subject
+from ...asymptotics.expansion import Expansion
+from ...asymptotics.from_closed_form import ClosedFormExpansion
+from ...asymptotics.sojourns import expander, require_recurrence
+from ...errors import LimitExceeded, NotErgodic, Undecided
+from ...model.domain import Domain
+from ...model.rules import Rules
+from ...recurrence.recurrence import Recurrence
+from ...recurrence.settling import NotRational
+from ...symbols import D
+from ..page.chapter import EXACT, NUMERICAL, Chapter
+from ..page.subject import Subject
+from . import odds as deep_odds
+from .checks import Remainders, probes
+from .page import PENALTY, Page, Range, holds_special_values
+from .recurrence import FromRecurrence
+from .series import FromClosedForm
+from .table import EXAMPLE, comparison_table
+from .verdict import argue_from_orders, many_actions, verdict
 
 __all__ = ["EXAMPLE", "large_depth"]
 

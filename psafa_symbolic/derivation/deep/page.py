@@ -6,19 +6,20 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from ..algebra.reals import NEGATIVE, POSITIVE
-from ..algebra.special.functions import GammaU
-from ..asymptotics.expansion import Expansion
-from ..asymptotics.region import Region
-from ..asymptotics.series import Series
-from ..model.domain import Domain
-from ..model.rules import Rules
-from ..report.asymptotics import equation_of
-from ..report.definitions import with_definitions
-from ..report.typeset.blocks import Equation, Inline, Math, Table, Terms
-from ..report.typeset.conditions import chained
-from ..symbols import D
-from .chapter import Chapter, notation
+from ...algebra.reals import NEGATIVE, POSITIVE
+from ...algebra.special.functions import GammaU
+from ...asymptotics.expansion import Expansion
+from ...asymptotics.region import Region
+from ...asymptotics.series import Series
+from ...model.domain import Domain
+from ...model.rules import Rules
+from ...report.asymptotics import equation_of
+from ...report.definitions import with_definitions
+from ...report.typeset.blocks import Equation, Inline, Math, Table, Terms
+from ...report.typeset.conditions import chained
+from ...symbols import D
+from ..page.chapter import Chapter, notation
+from ..page.letters import letter
 
 PENALTY = sp.Symbol("c")
 _SPECIAL = (sp.hyper, GammaU)
@@ -61,7 +62,7 @@ def first_terms(series: Series, count: int) -> Terms:
 
 def given(**values: sp.Expr) -> Math | sp.Basic:
     """x = 1, y = 2, for a sentence."""
-    parts = [chained(sp.Eq(sp.Symbol(name), value, evaluate=False)) for name, value in values.items()]
+    parts = [chained(sp.Eq(letter(name), value, evaluate=False)) for name, value in values.items()]
     written = [part for part in parts if isinstance(part, Math)]
     return Math(r",\ ".join(x.latex for x in written), ", ".join(x.text for x in written))
 
@@ -111,9 +112,9 @@ class Page:
         if new:
             self.say("For @ the closed form holds constants that do not change with $D$:", within.where)
         for at, constant in enumerate(new, start=1):
-            letter = f"C_{len(self._names) + 1}"
+            initial = f"C_{len(self._names) + 1}"
             varies = penalty.is_Symbol and constant.has(penalty)
-            name = sp.Function(letter)(penalty) if varies else sp.Symbol(letter)
+            name = sp.Function(initial)(penalty) if varies else sp.Symbol(initial)
             self.show(name, constant, end="." if at == len(new) else ",")
             self._names[constant] = name
         return bool(new)

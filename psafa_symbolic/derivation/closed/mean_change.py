@@ -3,11 +3,12 @@
 import sympy as sp
 from flint import fmpq
 
-from ..algebra.ratio import Element
-from ..closed_form.equation import Equation
-from ..symbols import D, d
-from .forms_page import Page, equal, in_order, listing, times, w
-from .forms_samples import T, tau
+from ...algebra.ratio import Element
+from ...closed_form.equation import Equation
+from ...symbols import D, d
+from ..page.letters import listing, tau
+from .page import Page, equal, in_order, times, w
+from .samples import T
 
 sigma, kappa = sp.Dummy("sigma"), sp.Dummy("kappa")
 

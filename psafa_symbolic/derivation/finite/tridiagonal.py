@@ -2,13 +2,14 @@
 
 import sympy as sp
 
-from ..algebra.special.continuant import Continuant
-from ..closed_form.equation import Equation
-from ..closed_form.sums import GeneralForm
-from ..report.typeset.blocks import Math, Terms, notation
-from ..symbols import D, d
-from .chapter import EXACT, PROVED, Chapter, same
-from .rows import Rows, at, tau
+from ...algebra.special.continuant import Continuant
+from ...closed_form.equation import Equation
+from ...closed_form.sums import GeneralForm
+from ...report.typeset.blocks import Math, Terms, notation
+from ...symbols import D, d
+from ..page.chapter import EXACT, PROVED, Chapter, same
+from ..page.letters import at, tau
+from .rows import Rows
 from .small_chain import SmallChain
 
 K, ell, a, gamma = map(sp.IndexedBase, ("K", "ℓ", "a", "gamma"))

@@ -6,16 +6,17 @@ from functools import wraps
 import sympy as sp
 from flint import fmpq
 
-from ..algebra.special.functions import RisingRatio, hyper
-from ..asymptotics.functions import SeriesEvaluator
-from ..asymptotics.region import Region
-from ..asymptotics.series import Series
-from ..model.domain import Domain
-from ..report.typeset.blocks import Inline
-from ..symbols import D
-from .deep_page import Page, first_terms
+from ...algebra.special.functions import RisingRatio, hyper
+from ...asymptotics.functions import SeriesEvaluator
+from ...asymptotics.region import Region
+from ...asymptotics.series import Series
+from ...model.domain import Domain
+from ...report.typeset.blocks import Inline
+from ...symbols import D
+from ..page.letters import letter
+from .page import Page, first_terms
 
-GAUSS = r"{}_2F_1(-n,\alpha;\nu;\zeta)"
+GAUSS = r"{}_2F_1(-n,\nu;\eta;\zeta)"
 
 
 def _once(statement: Callable[[Page], Inline]) -> Callable[[Page], Inline]:
@@ -53,7 +54,7 @@ def stirling(page: Page) -> Inline:
 
 @_once
 def gamma_ratio(page: Page) -> Inline:
-    x, y = sp.symbols("x y")
+    x, y = map(letter, "xy")
     series = _over_first_term(_in_symbols(x, y)(RisingRatio(x, y, D)))
     page.say(
         r"""Subtract @ at $y$ from the same series at $x$, with $B_2(x)=x^2-x+1/6$ and
@@ -92,9 +93,9 @@ def darboux(page: Page) -> Inline:
     )
     page.state(
         "gauss series",
-        rf"\sum_{{n\ge0}}\frac{{(\nu)_n}}{{n!}}\,{GAUSS}\,t^n",
-        r"\sum_{k\ge0}\frac{(\alpha)_k(-\zeta t)^k}{k!\,(1-t)^{\nu+k}}"
-        r"=\frac{(1-t)^{\alpha-\nu}}{(1-(1-\zeta)t)^{\alpha}}",
+        rf"\sum_{{n\ge0}}\frac{{(\eta)_n}}{{n!}}\,{GAUSS}\,t^n",
+        r"\sum_{k\ge0}\frac{(\nu)_k(-\zeta t)^k}{k!\,(1-t)^{\eta+k}}"
+        r"=\frac{(1-t)^{\nu-\eta}}{(1-(1-\zeta)t)^{\nu}}",
     )
     page.say(
         r"""Its singularities are $t=1$ and $t=1/(1-\zeta)$. For $0<\zeta<1$ the nearer is $t=1$. There we
@@ -102,23 +103,23 @@ def darboux(page: Page) -> Inline:
     )
     page.state(
         "local",
-        r"\frac{(1-t)^{\alpha-\nu}}{(1-(1-\zeta)t)^{\alpha}}",
-        r"\zeta^{-\alpha}\sum_{k\ge0}\binom{-\alpha}{k}\left(\frac{1-\zeta}{\zeta}\right)^k"
-        r"(1-t)^{\alpha-\nu+k}",
+        r"\frac{(1-t)^{\nu-\eta}}{(1-(1-\zeta)t)^{\nu}}",
+        r"\zeta^{-\nu}\sum_{k\ge0}\binom{-\nu}{k}\left(\frac{1-\zeta}{\zeta}\right)^k"
+        r"(1-t)^{\nu-\eta+k}",
     )
     page.say(
-        r"""The coefficient of $t^n$ in $(1-t)^{\alpha-\nu+k}$ is $(\nu-\alpha-k)_n/n!$. Darboux's theorem
-        lets us take these coefficients term by term, so after division by $(\nu)_n/n!$,"""
+        r"""The coefficient of $t^n$ in $(1-t)^{\nu-\eta+k}$ is $(\eta-\nu-k)_n/n!$. Darboux's theorem
+        lets us take these coefficients term by term, so after division by $(\eta)_n/n!$,"""
     )
     reference = page.state(
         "darboux",
         GAUSS,
-        r"\zeta^{-\alpha}\sum_{k\ge0}\binom{-\alpha}{k}\left(\frac{1-\zeta}{\zeta}\right)^k"
-        r"\frac{(\nu-\alpha-k)_n}{(\nu)_n}",
+        r"\zeta^{-\nu}\sum_{k\ge0}\binom{-\nu}{k}\left(\frac{1-\zeta}{\zeta}\right)^k"
+        r"\frac{(\eta-\nu-k)_n}{(\eta)_n}",
         relation="~",
     )
     page.say(
-        r"""By @ the term $k$ is of order $n^{-\alpha-k}$ at most, so each term is smaller than the one
+        r"""By @ the term $k$ is of order $n^{-\nu-k}$ at most, so each term is smaller than the one
         before by a factor of $n$.""",
         ratio,
     )
@@ -135,7 +136,7 @@ def pfaff_transformation(page: Page) -> Inline:
         page.shown["gauss series"],
     )
     return page.state(
-        "pfaff", GAUSS, r"(1-\zeta)^n\,{}_2F_1\!\left(-n,\nu-\alpha;\nu;\frac{\zeta}{\zeta-1}\right)"
+        "pfaff", GAUSS, r"(1-\zeta)^n\,{}_2F_1\!\left(-n,\eta-\nu;\eta;\frac{\zeta}{\zeta-1}\right)"
     )
 
 
@@ -143,16 +144,16 @@ def pfaff_transformation(page: Page) -> Inline:
 def darboux_derivative(page: Page) -> Inline:
     series, _ = darboux(page), digamma(page)
     page.say(
-        rf"""At $\alpha=0$ the derivative of $(\alpha)_k$ is $(k-1)!$ for $k\ge1$, so that of ${GAUSS}$ is
-        $-n\zeta/\nu$ times a ${{}}_3F_2$. In @, the derivative of the term $k=0$ is
-        $\psi(\nu)-\psi(\nu+n)-\ln\zeta$, and that of each later binomial coefficient is $(-1)^k/k$. So""",
+        rf"""At $\nu=0$ the derivative of $(\nu)_k$ is $(k-1)!$ for $k\ge1$, so that of ${GAUSS}$ is
+        $-n\zeta/\eta$ times a ${{}}_3F_2$. In @, the derivative of the term $k=0$ is
+        $\psi(\eta)-\psi(\eta+n)-\ln\zeta$, and that of each later binomial coefficient is $(-1)^k/k$. So""",
         series,
     )
     return page.state(
         "derivative",
-        r"\frac{n\zeta}{\nu}\,{}_3F_2(1-n,1,1;2,\nu+1;\zeta)",
-        r"\psi(\nu+n)-\psi(\nu)+\ln\zeta"
-        r"-\sum_{k\ge1}\left(\frac{\zeta-1}{\zeta}\right)^k\frac{(\nu-k)_n}{k\,(\nu)_n}",
+        r"\frac{n\zeta}{\eta}\,{}_3F_2(1-n,1,1;2,\eta+1;\zeta)",
+        r"\psi(\eta+n)-\psi(\eta)+\ln\zeta"
+        r"-\sum_{k\ge1}\left(\frac{\zeta-1}{\zeta}\right)^k\frac{(\eta-k)_n}{k\,(\eta)_n}",
         relation="~",
     )
 
@@ -160,20 +161,20 @@ def darboux_derivative(page: Page) -> Inline:
 @_once
 def perron(page: Page) -> Inline:
     page.say(
-        r"""The confluent function $F_n={}_1F_1(-n;\nu;-x)$ is a Laguerre function. The power series of
-        $(\nu)_nF_n/n!$ is $(1-t)^{-\nu}e^{xt/(1-t)}$, whose singularity at $t=1$ is essential, so Darboux's
+        r"""The confluent function $F_n={}_1F_1(-n;\eta;-x)$ is a Laguerre function. The power series of
+        $(\eta)_nF_n/n!$ is $(1-t)^{-\eta}e^{xt/(1-t)}$, whose singularity at $t=1$ is essential, so Darboux's
         method does not apply. For $x>0$, Perron's formula gives the first term instead:"""
     )
     page.state(
         "perron",
         r"F_n\sim\Phi_n",
-        r"\frac{\Gamma(\nu)\,e^{-x/2}}{2\sqrt\pi}\,(nx)^{1/4-\nu/2}\,e^{2\sqrt{nx}}",
+        r"\frac{\Gamma(\eta)\,e^{-x/2}}{2\sqrt\pi}\,(nx)^{1/4-\eta/2}\,e^{2\sqrt{nx}}",
     )
-    nu, x, m = sp.symbols("nu x m")
-    series = _over_first_term(_in_symbols(nu, x, m)(hyper([-D - m], [nu], -x)))
+    eta, x, m = map(letter, ("eta", "x", "m"))
+    series = _over_first_term(_in_symbols(eta, x, m)(hyper([-D - m], [eta], -x)))
     page.say(
         r"""For the next term, multiply $\Phi_n$ by $1+e_1/\sqrt n$ and put it into the recurrence
-        $(\nu+n)F_{n+1}-(2n+\nu+x)F_n+nF_{n-1}=0$. The largest power of $n$ that is left fixes $e_1$. With
+        $(\eta+n)F_{n+1}-(2n+\eta+x)F_n+nF_{n-1}=0$. The largest power of $n$ that is left fixes $e_1$. With
         $n=D+m$ the result is"""
     )
     return page.show(r"\frac{F_{D+m}}{\Phi_D}", first_terms(series, 2))
@@ -194,7 +195,7 @@ def large_lower_parameter(page: Page) -> Inline:
 def tricomi(page: Page) -> Inline:
     page.say(
         r"""Tricomi's function is exponentially small. Its integral
-        $\Gamma(n)U(n,\nu,x)=\int_0^\infty e^{-xt}t^{n-1}(1+t)^{\nu-n-1}\,dt$ has its peak near
+        $\Gamma(n)U(n,\eta,x)=\int_0^\infty e^{-xt}t^{n-1}(1+t)^{\eta-n-1}\,dt$ has its peak near
         $t=\sqrt{n/x}$, and Laplace's method gives"""
     )
-    return page.state("tricomi", r"\Gamma(n)\,U(n,\nu,x)", r"O\!\left(n^{\nu/2-3/4}e^{-2\sqrt{nx}}\right)")
+    return page.state("tricomi", r"\Gamma(n)\,U(n,\eta,x)", r"O\!\left(n^{\eta/2-3/4}e^{-2\sqrt{nx}}\right)")

@@ -4,21 +4,21 @@ from contextlib import suppress
 
 import sympy as sp
 
-from ..algebra.special.formula import plain
-from ..closed_form.generating import Kernel
-from ..closed_form.sojourn import Method, method_for
-from ..closed_form.sums import GeneralForm
-from ..closed_form.traps import last_is_trap
-from ..errors import NoClosedForm, NotErgodic
-from ..recurrence.recurrence import simple_recurrence_of
-from ..symbols import D, d
-from .chapter import Chapter
-from .forms_both_ways import both_ways, confluence, threshold
-from .forms_one_way import by_differentiation, product_visits, products
-from .forms_page import Page, cases, equal, listing
-from .forms_roots import characteristic_roots, power_visits
-from .forms_samples import c, tau
-from .subject import Subject
+from ...algebra.special.formula import plain
+from ...closed_form.generating import Kernel
+from ...closed_form.sojourn import Method, method_for
+from ...closed_form.sums import GeneralForm
+from ...closed_form.traps import last_is_trap
+from ...errors import NoClosedForm, NotErgodic
+from ...recurrence.recurrence import simple_recurrence_of
+from ...symbols import D, d
+from ..page.chapter import Chapter
+from ..page.letters import c, listing, tau
+from ..page.subject import Subject
+from .both_ways import both_ways, confluence, threshold
+from .one_way import by_differentiation, product_visits, products
+from .page import Page, cases, equal
+from .roots import characteristic_roots, power_visits
 
 
 def closed_forms(chapter: Chapter, automaton: Subject) -> None:

@@ -2,15 +2,15 @@
 
 import sympy as sp
 
-from ..algebra.special.cases import Piecewise
-from ..closed_form.generating import Kernel
-from ..closed_form.two_sided import drift_directions
-from ..report.typeset.blocks import Cases
-from ..symbols import D, d
-from .chapter import notation
-from .forms_generating_function import Y, eta, mu, nu, zeta
-from .forms_page import Page, listing, times, w
-from .forms_samples import tau
+from ...algebra.special.cases import Piecewise
+from ...closed_form.generating import Kernel
+from ...closed_form.two_sided import drift_directions
+from ...report.typeset.blocks import Cases
+from ...symbols import D, d
+from ..page.chapter import notation
+from ..page.letters import listing, tau
+from .generating_function import Y, eta, mu, nu, zeta
+from .page import Page, times, w
 
 Z = sp.IndexedBase("Z")
 q, rho, E_Y, E_Z = map(sp.Dummy, ("q", "rho", "E_Y", "E_Z"))

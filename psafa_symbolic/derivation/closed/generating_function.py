@@ -2,19 +2,19 @@
 
 import sympy as sp
 
-from ..algebra.ratio import Element
-from ..algebra.special.functions import RisingRatio
-from ..closed_form.generating import Kernel
-from ..closed_form.minor_series import MinorSeries, minor_series
-from ..closed_form.states import solved_minor
-from ..closed_form.two_sided import at_end
-from ..report.typeset.blocks import Inline
-from ..symbols import D, d
-from .forms_page import Page, at, equal, in_order, listing, times, w
-from .forms_samples import K, tau
+from ...algebra.ratio import Element
+from ...algebra.special.functions import RisingRatio
+from ...closed_form.generating import Kernel
+from ...closed_form.minor_series import MinorSeries, minor_series
+from ...closed_form.states import solved_minor
+from ...closed_form.two_sided import at_end
+from ...report.typeset.blocks import Inline
+from ...symbols import D, d
+from ..page.letters import K, at, letter, listing, tau
+from .page import Page, equal, in_order, times, w
 
 Y, N = sp.IndexedBase("Y"), sp.IndexedBase("N")
-z, G, x, y, mu, nu, eta, zeta = map(sp.Dummy, ("z", "G", "x", "y", "mu", "nu", "eta", "zeta"))
+z, G, x, y, mu, nu, eta, zeta = map(letter, ("z", "G", "x", "y", "mu", "nu", "eta", "zeta"))
 j = sp.Dummy("j", integer=True)
 # The series of G is checked at this z, where the terms left out are below the last bit compared.
 _SMALL, _TERMS = sp.Rational(1, 2**12), 9

@@ -2,12 +2,12 @@
 
 import sympy as sp
 
-from ..algebra.ratio import Element
-from ..closed_form.constant_rates import Fit, constant_fit, constant_visits
-from ..closed_form.states import solved_visits
-from ..symbols import D, d
-from .forms_page import Page, at, equal, in_order, listing
-from .forms_samples import tau
+from ...algebra.ratio import Element
+from ...closed_form.constant_rates import Fit, constant_fit, constant_visits
+from ...closed_form.states import solved_visits
+from ...symbols import D, d
+from ..page.letters import at, listing, tau
+from .page import Page, equal, in_order
 
 h, A = sp.IndexedBase("h"), sp.IndexedBase("A")
 t = sp.Dummy("t")

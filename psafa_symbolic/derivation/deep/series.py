@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import sympy as sp
 
-from ..algebra.special.formula import plain
-from ..algebra.special.functions import GammaU, Held, RisingRatio, harmonic, hyper
-from ..algebra.special.watson import pfaff
-from ..asymptotics.functions import SeriesEvaluator
-from ..asymptotics.series import Series
-from ..report.typeset.blocks import Inline
-from ..symbols import D
-from . import deep_textbook as textbook
-from .deep_page import Page, Range, first_terms, given
+from ...algebra.special.formula import plain
+from ...algebra.special.functions import GammaU, Held, RisingRatio, harmonic, hyper
+from ...algebra.special.watson import pfaff
+from ...asymptotics.functions import SeriesEvaluator
+from ...asymptotics.series import Series
+from ...report.typeset.blocks import Inline
+from ...symbols import D
+from . import textbook as textbook
+from .page import Page, Range, first_terms, given
 
 _WIDTH = 4
 
@@ -85,42 +85,44 @@ class FromClosedForm:
             page.say("With @, the series @ gives", given(x=part.args[0] - D + 1), textbook.digamma(page))
         elif isinstance(part, GammaU):
             page.say(
-                "With @, the bound @ gives", given(nu=part.args[1], x=part.args[2]), textbook.tricomi(page)
+                "With @, the bound @ gives", given(eta=part.args[1], x=part.args[2]), textbook.tricomi(page)
             )
         elif isinstance(part, hyper):
             self._hypergeometric(part)
         elif part.is_Pow and part.exp.is_negative and part.exp.is_Integer:
             page.say(
-                r"""To divide, take the largest term out of the divisor. What is left is $1+\delta$ with
-                $\delta\to0$, and $1/(1+\delta)=1-\delta+\delta^2-\cdots$ gives"""
+                r"""To divide, take the largest term out of the divisor. What is left is $1+\varrho$ with
+                $\varrho\to0$, and $1/(1+\varrho)=1-\varrho+\varrho^2-\cdots$ gives"""
             )
         elif part.is_Pow and not part.exp.has(D):
             page.say("With the largest term taken out of its base, the binomial series gives")
         else:
             page.say(
                 r"""The next power has $D$ in its exponent. Write it as the exponential of its logarithm.
-                The series of $\ln(1+\delta)$ and of $e^\delta$ then give"""
+                The series of $\ln(1+\varrho)$ and of $e^\varrho$ then give"""
             )
 
     def _hypergeometric(self, part: sp.Expr) -> None:
         page, (upper, lower, argument) = self.page, part.args
-        n, nu = -upper[0], lower[-1]
+        n, eta = -upper[0], lower[-1]
         if lower.has(D):
-            values = given(x=upper[0], y=upper[1], n=nu, zeta=argument)
+            values = given(x=upper[0], y=upper[1], n=eta, zeta=argument)
             page.say("With @, the series @ gives", values, textbook.large_lower_parameter(page))
         elif len(upper) == 1:
-            page.say("With @, the series @ gives", given(m=n - D, nu=nu, x=-argument), textbook.perron(page))
+            page.say(
+                "With @, the series @ gives", given(m=n - D, eta=eta, x=-argument), textbook.perron(page)
+            )
         elif len(upper) == 2:
-            self._gauss(part, n, upper[1], nu, argument)
+            self._gauss(part, n, upper[1], eta, argument)
         else:
-            self._derivative(part, n + 1, nu - 1, argument)
+            self._derivative(part, n + 1, eta - 1, argument)
 
-    def _gauss(self, part: sp.Expr, n: sp.Expr, alpha: sp.Expr, nu: sp.Expr, zeta: sp.Expr) -> None:
+    def _gauss(self, part: sp.Expr, n: sp.Expr, nu: sp.Expr, eta: sp.Expr, zeta: sp.Expr) -> None:
         page, domain, series = self.page, self.domain, textbook.darboux(self.page)
-        values = given(n=n, alpha=alpha, nu=nu, zeta=zeta)
+        values = given(n=n, nu=nu, eta=eta, zeta=zeta)
         if turned := domain.sign(domain(zeta)) < 0:
             step, base = textbook.pfaff_transformation(page), 1 - zeta
-            alpha, nu, zeta = (domain.expr(x) for x in pfaff(*map(domain, (alpha, nu, zeta))))
+            nu, eta, zeta = (domain.expr(x) for x in pfaff(*map(domain, (nu, eta, zeta))))
             page.say(
                 r"""Here @, so $\zeta<0$ and the nearer singularity is at @. By @ the function is @ times the
                 one with @.""",
@@ -128,15 +130,15 @@ class FromClosedForm:
                 given(t=sp.factor(1 / base)),
                 step,
                 sp.Pow(sp.factor(base), n, evaluate=False),
-                given(alpha=alpha, zeta=zeta),
+                given(nu=nu, zeta=zeta),
             )
         else:
             page.say(r"Here @, so $0<\zeta<1$ and the nearer singularity is $t=1$.", values)
         self._beyond_whole_numbers(n)
-        first = self.evaluator(RisingRatio(nu - alpha, nu, n))
-        first *= self.within.region.raised(1 / domain(zeta), domain(alpha))
+        first = self.evaluator(RisingRatio(eta - nu, eta, n))
+        first *= self.within.region.raised(1 / domain(zeta), domain(nu))
         terms = [
-            first * self.evaluator(_binomial(-alpha, k) * _later(nu - alpha, n, zeta, k))
+            first * self.evaluator(_binomial(-nu, k) * _later(eta - nu, n, zeta, k))
             for k in range(self.count)
         ]
         page.say("By @, the first terms $V_k$ of @ are", textbook.gamma_ratio(page), series)
@@ -144,18 +146,18 @@ class FromClosedForm:
             short = first_terms(self.evaluator(D).like(term), self.count - k)
             page.show(f"V_{k}", short, end="." if k + 1 == self.count else ",")
         page.say("Their sum, times the power in front, is" if turned else "Their sum is")
-        self._compare(sum(terms[1:], terms[0]), hyper([-n, alpha], [nu], zeta))
+        self._compare(sum(terms[1:], terms[0]), hyper([-n, nu], [eta], zeta))
 
-    def _derivative(self, part: sp.Expr, n: sp.Expr, nu: sp.Expr, zeta: sp.Expr) -> None:
+    def _derivative(self, part: sp.Expr, n: sp.Expr, eta: sp.Expr, zeta: sp.Expr) -> None:
         page, series = self.page, textbook.darboux_derivative(self.page)
         self._beyond_whole_numbers(n)
         page.say(
-            "With @, the series @ and @ give", given(n=n, nu=nu, zeta=zeta), series, textbook.digamma(page)
+            "With @, the series @ and @ give", given(n=n, eta=eta, zeta=zeta), series, textbook.digamma(page)
         )
-        constant = self.domain.field(sp.expand_log(sp.log(zeta), factor=True) - harmonic(nu - 1))
-        later = sum((-1) ** k * _later(nu, n, zeta, k) / k for k in range(1, _WIDTH))
-        whole = self.evaluator(harmonic(nu + n - 1)) + constant - self.evaluator(later)
-        self._compare(whole * self.evaluator(nu / (n * zeta)), part)
+        constant = self.domain.field(sp.expand_log(sp.log(zeta), factor=True) - harmonic(eta - 1))
+        later = sum((-1) ** k * _later(eta, n, zeta, k) / k for k in range(1, _WIDTH))
+        whole = self.evaluator(harmonic(eta + n - 1)) + constant - self.evaluator(later)
+        self._compare(whole * self.evaluator(eta / (n * zeta)), part)
 
     def _beyond_whole_numbers(self, n: sp.Expr) -> None:
         if not (n - D).is_Integer and "real" not in self.page.shown:

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from ..model.design import Design
+from ...model.design import Design
 
 
 class Subject(Protocol):

@@ -8,10 +8,10 @@ from typing import Any
 
 import sympy as sp
 
-from ..algebra.special.formula import plain
-from ..errors import CheckFailed
-from ..report.presenter import present
-from ..report.typeset.blocks import (
+from ...algebra.special.formula import plain
+from ...errors import CheckFailed
+from ...report.presenter import present
+from ...report.typeset.blocks import (
     Block,
     Blocks,
     Cases,
@@ -30,7 +30,7 @@ from ..report.typeset.blocks import (
     reference_to,
     say,
 )
-from ..result import Result
+from ...result import Result
 
 __all__ = ["EXACT", "NUMERICAL", "PROVED", "Chapter", "general_case", "notation", "same"]
 

@@ -9,15 +9,15 @@ from itertools import combinations, pairwise
 import sympy as sp
 from flint import fmpq
 
-from .. import limits
-from ..algebra.balls import digits_of
-from ..asymptotics.expansion import Expansion
-from ..errors import LimitExceeded, Undecided
-from ..recurrence.stepping import no_deeper_than
-from ..report.typeset.blocks import Inline
-from ..symbols import D
-from .chapter import NUMERICAL, Chapter
-from .subject import Subject
+from ... import limits
+from ...algebra.balls import digits_of
+from ...asymptotics.expansion import Expansion
+from ...errors import LimitExceeded, Undecided
+from ...recurrence.stepping import no_deeper_than
+from ...report.typeset.blocks import Inline
+from ...symbols import D
+from ..page.chapter import NUMERICAL, Chapter
+from ..page.subject import Subject
 
 Point = Mapping[sp.Symbol, sp.Expr]
 TrueValue = Callable[[int, int], sp.Expr]  # at a depth, to some digits

@@ -3,12 +3,13 @@
 import sympy as sp
 from flint import fmpq
 
-from ..closed_form.products import reach
-from ..closed_form.states import solved_visits
-from ..symbols import D, d, fresh_index
-from .forms_mean_change import from_end_terms, function, mean_change, shortfall
-from .forms_page import Page, at, in_order, times
-from .forms_samples import T, c, tau
+from ...closed_form.products import reach
+from ...closed_form.states import solved_visits
+from ...symbols import D, d, fresh_index
+from ..page.letters import at, c, tau
+from .mean_change import from_end_terms, function, mean_change, shortfall
+from .page import Page, in_order, times
+from .samples import T
 
 
 def product_visits(page: Page) -> sp.Expr | None:

@@ -5,15 +5,15 @@ from itertools import combinations_with_replacement, groupby
 
 import sympy as sp
 
-from ..asymptotics.expansion import Expansion
-from ..asymptotics.regimes import Regimes
-from ..report.asymptotics import equation_of
-from ..report.typeset.blocks import OMEGA, Equation, Inline
-from ..report.typeset.conditions import chained
-from ..symbols import D
-from .chapter import notation
-from .deep_checks import Remainders
-from .deep_page import PENALTY, Page
+from ...asymptotics.expansion import Expansion
+from ...asymptotics.regimes import Regimes
+from ...report.asymptotics import equation_of
+from ...report.typeset.blocks import OMEGA, Equation, Inline
+from ...report.typeset.conditions import chained
+from ...symbols import D
+from ..page.chapter import notation
+from .checks import Remainders
+from .page import PENALTY, Page
 
 _BETTER, _WORSE = sp.symbols("c_u c_v")
 _DIVIDE = r"""For $c_u<c_v$, divide the expansion of $T$ at $c_u$ by that at $c_v$. The first term of

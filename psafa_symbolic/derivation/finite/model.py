@@ -4,12 +4,13 @@ from typing import Any
 
 import sympy as sp
 
-from ..model.environment import penalties
-from ..model.rules import SWITCH, Moves, Rules
-from ..report.typeset.blocks import Cases, Inline, Math, Table, notation, say
-from ..symbols import D, d, theta
-from .chapter import EXACT, Chapter
-from .rows import CHECKED_DEPTHS, Row, Rows, at, c, landing, tidy
+from ...model.environment import penalties
+from ...model.rules import SWITCH, Moves, Rules
+from ...report.typeset.blocks import Cases, Inline, Math, Table, notation, say
+from ...symbols import D, d, theta
+from ..page.chapter import EXACT, Chapter
+from ..page.letters import at, c, listed
+from .rows import CHECKED_DEPTHS, Row, Rows, landing, tidy
 from .small_chain import SmallChain
 
 _COUNTS = {1: "one", 2: "two", 3: "three"}
@@ -35,10 +36,6 @@ def _move(target: sp.Expr) -> tuple[str, list[Inline]]:
         length = "" if abs(step) == 1 else f" of {_COUNTS.get(abs(step), abs(step))}"
         return f"a step {'up' if step > 0 else 'down'}{length}", []
     return "a move to depth @", [target]
-
-
-def listed(phrases: list[str], last: str = " and ") -> str:
-    return last.join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
 
 
 def _factored(probability: sp.Expr) -> sp.Expr:

@@ -5,21 +5,16 @@ from functools import cached_property
 
 import sympy as sp
 
-from ..algebra.field import Field
-from ..model.rules import SWITCH, Rules
-from ..model.schedule import Schedule
-from ..recurrence.recurrence import Rates, recurrence_of
-from ..symbols import C, D, d, fresh_index
+from ...algebra.field import Field
+from ...model.rules import SWITCH, Rules
+from ...model.schedule import Schedule
+from ...recurrence.recurrence import Rates, recurrence_of
+from ...symbols import C, D, d, fresh_index
+from ..page.letters import at, c
 from .small_chain import SmallChain
 
-c = sp.Symbol("c")
-tau = sp.IndexedBase("tau")
 CHECKED_DEPTHS = range(2, 6)
 Row = dict[sp.Expr, sp.Expr]  # the chance of each target depth, where SWITCH is out of the branch
-
-
-def at(expr: sp.Expr, position: sp.Expr | int) -> sp.Expr:
-    return expr.xreplace({d: sp.S(position)})
 
 
 def tidy(rate: sp.Expr) -> sp.Expr:

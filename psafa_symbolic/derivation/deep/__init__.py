@@ -1,0 +1,1 @@
+"""The steps of the expansions as D → ∞, and the verdict."""

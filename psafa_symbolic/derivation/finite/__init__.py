@@ -1,0 +1,1 @@
+"""From the rules to the solved balance equations, for any schedule."""

@@ -1,0 +1,1 @@
+"""A page under construction, and what all its parts share."""
