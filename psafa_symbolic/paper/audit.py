@@ -57,7 +57,7 @@ def audit_chapter(theta: Any = None, theta_last: Any = None) -> Chapter:
     for each in found:
         chapter.section(f"{each.topic}: {each.verdict}")
         chapter.blocks += [Paragraph(("Claim. ", *each.claim.parts)), each.evidence, Code(each.code)]
-        chapter.blocks += [say("This prints:"), Code(each.output)]
+        chapter.blocks += [say("This prints:"), Code(each.output, "text")]
         if each.check:
             chapter.check(*each.check)
     return chapter.finish()

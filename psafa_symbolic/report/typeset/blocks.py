@@ -116,9 +116,10 @@ class Figure:
 
 @dataclass(frozen=True)
 class Code:
-    """Our own Python, for the reader to run."""
+    """Our own Python, for the reader to run, or the text that it prints."""
 
     source: str
+    language: str = "python"
 
 
 Block = Heading | Paragraph | Equation | Cases | Table | Figure | Code

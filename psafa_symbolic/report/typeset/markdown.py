@@ -62,7 +62,7 @@ class _Writer:
             case Figure():
                 out = [f"![{_escape(block.stem)}]({quote(block.stem)}.svg)", *self.block(block.caption)]
             case Code():
-                out = ["\n".join(["```python", block.source.strip("\n"), "```"])]
+                out = ["\n".join([f"```{block.language}", block.source.strip("\n"), "```"])]
         return out + self._pieces(where(self.section, "Here"))
 
     def _running(self, parts: Sequence[str | Node]) -> str:
