@@ -226,3 +226,9 @@ def test_what_no_page_could_use_is_refused():
         to_latex([], columns=3)
     with pytest.raises(InvalidInput, match="dialect"):
         to_markdown([], dialect="html")
+
+
+def test_a_letter_keeps_its_underscore_only_beside_a_namesake():
+    ours, theirs = sp.Dummy("x"), sp.Symbol("x")
+    assert to_text([Equation(SOJOURN, ours**2)]) == "T = x**2"
+    assert to_text([Equation(SOJOURN, ours**theirs)]) == "T = _x**x"

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 import sympy as sp
@@ -69,15 +69,19 @@ def _columns(rows: Sequence[Sequence[str]], ruled: bool = False) -> list[str]:
 
 
 class _Printer(StrPrinter):
+    def __init__(self, symbols: Iterable[sp.Symbol]) -> None:
+        super().__init__({"order": None})
+        self.namesakes = Counter(x.name for x in symbols)
+
+    def _print_Dummy(self, expr: sp.Dummy) -> str:
+        """SymPy's underscore is needed only where another symbol has the name."""
+        return str(expr.name if self.namesakes[expr.name] == 1 else super()._print_Dummy(expr))
+
     def _as_ordered_terms(self, expr: sp.Expr, order: str | None = None) -> list[sp.Expr]:
         """1 - c*(1 - x), where SymPy has -c*(1 - x) + 1."""
         terms = list(super()._as_ordered_terms(expr, order))
         turned = len(terms) == 2 and is_negative(terms[0]) and terms[1].is_Rational and terms[1] > 0
         return terms[::-1] if turned else terms
-
-
-def _printed(expr: sp.Basic) -> str:
-    return str(_Printer({"order": None}).doprint(expr))
 
 
 def _sum(terms: Sequence[str]) -> str:
@@ -90,6 +94,7 @@ class _Writer:
         survey = Survey(blocks, PRINTED_CHARACTERS)
         self.abbreviations = Abbreviations(blocks, survey)
         self.bound = survey.bound
+        self.printer = _Printer(survey.symbols)
         self.spare = (sp.Symbol(f"A_{n}") for n in count(1) if f"A_{n}" not in survey.names)
         self.named: list[tuple[sp.Symbol, sp.Basic]] = []
 
@@ -140,7 +145,11 @@ class _Writer:
         lines = []
         for name, value in (*self.abbreviations.definitions(), *named):
             by_cases = isinstance(value, sp.Piecewise)
-            lines += self._equation(Equation(name, value)) if by_cases else [f"{name} = {_printed(value)}"]
+            lines += (
+                self._equation(Equation(name, value))
+                if by_cases
+                else [f"{name} = {self.printer.doprint(value)}"]
+            )
         return [("  where " if at == 0 else "        ") + line for at, line in enumerate(lines)]
 
     def cell(self, cell: Cell) -> str:
@@ -161,7 +170,7 @@ class _Writer:
         return self._written(collected(item if short else self.abbreviations.rewrite(item)))
 
     def _written(self, expr: sp.Basic) -> str:
-        return _printed(self._untangled(expr))
+        return str(self.printer.doprint(self._untangled(expr)))
 
     def _expansion(self, item: Terms) -> str:
         runs, remainder = in_runs(item, self.abbreviations)
