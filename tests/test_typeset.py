@@ -232,3 +232,11 @@ def test_a_letter_keeps_its_underscore_only_beside_a_namesake():
     ours, theirs = sp.Dummy("x"), sp.Symbol("x")
     assert to_text([Equation(SOJOURN, ours**2)]) == "T = x**2"
     assert to_text([Equation(SOJOURN, ours**theirs)]) == "T = _x**x"
+
+
+@pytest.mark.parametrize("name", "cpqrstuvwxyz")
+def test_the_ratio_of_two_terms_stays_a_product(name):
+    x = sp.Symbol(name)
+    first = sp.gamma(x) * sp.exp(x) * D**x
+    terms = Terms((first, sp.Mul(sp.S.Half, first, 1 - x, 1 / D)), sp.S.Zero)
+    assert f"(1 + (1 - {name})/(2*D))" in to_text([Equation(SOJOURN, terms)])

@@ -97,7 +97,7 @@ def _simple_ratio(term: sp.Expr, first: sp.Expr) -> sp.Expr | None:
     if not (is_small(term, _MOST_PARTS) and is_small(first, _MOST_PARTS)):
         return None
     above, below = _exponents(term), _exponents(first)
-    ratio = sp.S.One
+    factors = []
     for base in {*above, *below}:
         exponent = sp.expand(above[base] - below[base])
         if exponent == 0:
@@ -109,7 +109,9 @@ def _simple_ratio(term: sp.Expr, first: sp.Expr) -> sp.Expr | None:
             simple = exponent.is_Integer and not divides and not base.atoms(sp.Function, sp.NumberSymbol)
         if not simple:
             return None
-        ratio *= base**exponent
+        factors.append(base**exponent)
+    # One by one, a number could be spread over a sum, depending on the order of the set.
+    ratio = sp.Mul(*factors)
     return ratio if ratio.has(D) and not ratio.has(sp.Float) else None
 
 
