@@ -3,8 +3,8 @@
 from ..errors import InvalidInput
 from ..model.rules import Rules
 from ..solve.every_depth import last_depth
-from .closed import methods as closed_forms
-from .deep import limit as deep_limit
+from .closed.methods import closed_forms
+from .deep.limit import large_depth
 from .finite import balance, model, passages, tridiagonal
 from .finite.rows import Rows
 from .page.chapter import Chapter
@@ -20,8 +20,8 @@ def derive(automaton: Subject, chapter: Chapter) -> Chapter:
 def add_steps(automaton: Subject, chapter: Chapter) -> None:
     """Every part, in order, with the chapter left open."""
     finite_chain(chapter, automaton)
-    closed_forms.closed_forms(chapter, automaton)
-    deep_limit.large_depth(chapter, automaton)
+    closed_forms(chapter, automaton)
+    large_depth(chapter, automaton)
 
 
 def finite_chain(chapter: Chapter, automaton: Subject) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from .. import plot
 from ..automata.automaton import Automaton
-from ..derivation.deep import limit as deep_limit
+from ..derivation.deep.limit import EXAMPLE
 from ..derivation.page.chapter import Chapter
 from ..derivation.whole import add_steps
 from ..errors import Undecided
@@ -80,10 +80,10 @@ def appendix(outline: Outline, theta: Any = None, theta_last: Any = None) -> Cha
     )
     add_steps(automaton, chapter)
     with suppress(Undecided):
-        if automaton.expansion(deep_limit.EXAMPLE, 1).remainder != 0:
+        if automaton.expansion(EXAMPLE, 1).remainder != 0:
             chapter.figure(
                 "error",
-                lambda ax: plot.expansion_error(automaton, deep_limit.EXAMPLE, 4, ax=ax),
+                lambda ax: plot.expansion_error(automaton, EXAMPLE, 4, ax=ax),
                 r"The relative error of the expansion of $\Omega_D$ at $c=(1/5,\,3/5)$, term by term.",
             )
     return chapter.finish()
